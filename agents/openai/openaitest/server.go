@@ -1,0 +1,155 @@
+// Package openaitest is a scripted chat completions server on loopback, as strict as the strictest real ones.
+//
+//	server := openaitest.New(t, openaitest.InOrder(openaitest.Transfer("admin"), openaitest.Say("Here it is.")))
+//	// Point a provider at server.URL, with the key openaitest.Key.
+//	assert.Contains(t, server.Await(2).System(), "invoices")
+package openaitest
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// Key is the only API key that a Server accepts.
+const Key = "sk-test-4fJq8ZxW2mLr7TbN9cVd"
+
+// patience bounds Await, so that a broken test fails instead of hanging.
+const patience = 30 * time.Second
+
+// Script decides the reply to a well-formed request. It is called concurrently.
+type Script func(Request) Reply
+
+// Always gives the same reply to every request.
+func Always(reply Reply) Script {
+	return func(Request) Reply { return reply }
+}
+
+// InOrder gives one reply to each request. A request beyond the last reply fails the test.
+func InOrder(replies ...Reply) Script {
+	return func(request Request) Reply {
+		if request.Number > len(replies) {
+			return Reply{fault: fmt.Sprintf("request %d is beyond the script's %d replies", request.Number, len(replies))}
+		}
+		return replies[request.Number-1]
+	}
+}
+
+// Server is the fake. A request that a real server would refuse gets a 400 and fails the test. A wrong key only gets a 401.
+type Server struct {
+	URL string // a provider's base URL
+
+	t           testing.TB
+	script      Script
+	closing     chan struct{}
+	connections atomic.Int64
+
+	mu       sync.Mutex
+	requests []Request
+	arrival  chan struct{} // closed and replaced at each request
+}
+
+// New starts a server that stops with the test.
+func New(t testing.TB, script Script) *Server {
+	s := &Server{t: t, script: script, closing: make(chan struct{}), arrival: make(chan struct{})}
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/chat/completions", s.complete)
+	server := httptest.NewUnstartedServer(routes)
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			s.connections.Add(1)
+		}
+	}
+	server.Start()
+	t.Cleanup(func() {
+		close(s.closing)
+		server.Close()
+	})
+	s.URL = server.URL + "/v1"
+	return s
+}
+
+// Requests returns the well-formed requests so far, oldest first.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Await returns request number n, counted from 1, as soon as it has arrived. Its reply may not have been written yet.
+func (s *Server) Await(n int) Request {
+	s.t.Helper()
+	deadline := time.After(patience)
+	for {
+		s.mu.Lock()
+		requests, arrival := s.requests, s.arrival
+		s.mu.Unlock()
+		if len(requests) >= n {
+			return requests[n-1]
+		}
+		select {
+		case <-arrival:
+		case <-deadline:
+			s.t.Fatalf("openaitest: waited for request %d, and %d came", n, len(requests))
+		}
+	}
+}
+
+// Connections counts the connections that clients have opened.
+func (s *Server) Connections() int { return int(s.connections.Load()) }
+
+func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // the client has gone
+	}
+	if key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); key != Key {
+		echo := key[:min(8, len(key))] + "********" + key[max(0, len(key)-4):]
+		Fail(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+echo+".").write(w, Request{})
+		return
+	}
+	request, err := parse(body)
+	if err != nil {
+		s.refuse(w, err.Error())
+		return
+	}
+	request.Gone = r.Context().Done()
+	s.record(&request)
+	reply := s.script(request)
+	if reply.fault != "" {
+		s.refuse(w, reply.fault)
+		return
+	}
+	if reply.Hold != nil {
+		select {
+		case <-reply.Hold:
+		case <-request.Gone:
+			return
+		case <-s.closing:
+			return
+		}
+	}
+	reply.write(w, request)
+}
+
+func (s *Server) record(request *Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	request.Number = len(s.requests) + 1
+	s.requests = append(s.requests, *request)
+	close(s.arrival)
+	s.arrival = make(chan struct{})
+}
+
+func (s *Server) refuse(w http.ResponseWriter, fault string) {
+	s.t.Errorf("openaitest: %s", fault)
+	Fail(http.StatusBadRequest, "invalid_request_error", fault).write(w, Request{})
+}
