@@ -1,0 +1,81 @@
+// Package record encodes the values that every store keeps as bytes.
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"switchboard/conversation"
+	"switchboard/sessions"
+)
+
+// Session is a stored session, without its inbox's items.
+type Session struct {
+	ID                   sessions.ID
+	Contact, State       []byte // State is empty until the first save
+	LastMessage          int64  // in Unix microseconds
+	InboxFirst, InboxEnd int64
+}
+
+// Decode reads the session.
+func (r Session) Decode(items [][]byte) (sessions.Session, error) {
+	s := sessions.Session{
+		ID:          r.ID,
+		LastMessage: time.UnixMicro(r.LastMessage),
+		Inbox:       sessions.Inbox{First: r.InboxFirst, End: r.InboxEnd, Items: items},
+	}
+	err := json.Unmarshal(r.Contact, &s.Contact)
+	if len(r.State) > 0 {
+		err = errors.Join(err, json.Unmarshal(r.State, &s.State))
+	}
+	if err != nil {
+		return s, fmt.Errorf("decoding session %s: %w", r.ID, err)
+	}
+	return s, nil
+}
+
+// Contact encodes a contact.
+func Contact(c conversation.Contact) []byte { return encode(&c) }
+
+// State encodes a session's state.
+func State(s sessions.State) []byte { return encode(&s) }
+
+// Line is a stored line.
+type Line struct {
+	Seq       int64
+	Line, Run []byte // Run may be nil
+}
+
+// Lines encodes lines.
+func Lines(lines []conversation.Line) []Line {
+	records := make([]Line, len(lines))
+	for i := range lines {
+		records[i] = Line{Seq: lines[i].Seq, Line: encode(&lines[i])}
+		if run := lines[i].Run; run != nil {
+			records[i].Run = encode(run)
+		}
+	}
+	return records
+}
+
+// Decode reads the line.
+func (r Line) Decode() (line conversation.Line, err error) {
+	err = json.Unmarshal(r.Line, &line)
+	if len(r.Run) > 0 {
+		err = errors.Join(err, json.Unmarshal(r.Run, &line.Run))
+	}
+	if err != nil {
+		return line, fmt.Errorf("decoding line %d: %w", r.Seq, err)
+	}
+	return line, nil
+}
+
+func encode[T conversation.Contact | conversation.Line | conversation.Run | sessions.State](value *T) []byte {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // these types hold only text, whole numbers and times from our own clock
+	}
+	return raw
+}

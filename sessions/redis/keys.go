@@ -1,0 +1,49 @@
+package redis
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strconv"
+
+	"switchboard/sessions"
+)
+
+// The keys are part of the stored format. Each shard has its own hash tag, so a Cluster can place it anywhere
+// and a script can change all that belongs to a session at once.
+//
+//	switchboard:{NN}:session:ID     hash: its fields, and inbox:N, line:N and run:N
+//	switchboard:{NN}:ready:CHANNEL  sorted set of sessions by due time, or by the end of their lease
+//	switchboard:{NN}:recent         sorted set of sessions by last message
+//	switchboard:{NN}:fence          the last fence handed out
+//	switchboard:{NN}:mark:MARK      a message that was accepted; expires
+//	switchboard:setting:NAME        what Remember keeps
+//	switchboard:tally:NAME          hash of counts by writer; expires
+//
+// Times are Unix microseconds.
+const prefix = "switchboard:"
+
+// shard is the start of a shard's keys.
+type shard string
+
+var shards = func() (all [16]shard) {
+	for i := range all {
+		all[i] = shard(fmt.Sprintf("%s{%02d}:", prefix, i))
+	}
+	return all
+}()
+
+func shardOf(id sessions.ID) shard { return shards[crc32.ChecksumIEEE([]byte(id))%uint32(len(shards))] }
+
+func sessionKey(id sessions.ID) string { return string(shardOf(id)) + "session:" + string(id) }
+
+func (s shard) ready(channel string) string { return string(s) + "ready:" + channel }
+
+func (s shard) recent() string { return string(s) + "recent" }
+
+func (s shard) fence() string { return string(s) + "fence" }
+
+func (s shard) mark(m sessions.Mark) string { return string(s) + "mark:" + string(m) }
+
+func lineField(seq int64) string { return "line:" + strconv.FormatInt(seq, 10) }
+
+func runField(seq int64) string { return "run:" + strconv.FormatInt(seq, 10) }

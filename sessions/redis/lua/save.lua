@@ -1,0 +1,37 @@
+-- KEYS: session, ready.
+-- ARGV: id, fence, the change's number, the lease's new end, the inbox's end as known, only if quiet (0 or 1),
+--       release (0 or 1), due or '', items to consume, then the fields to set and their values.
+-- Returns nothing if the lease is lost; else applied, released, and the inbox unless it was released.
+local fence, number, lease_end, known_end = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+local only_if_quiet, release, due, consume = ARGV[6] == '1', ARGV[7] == '1', ARGV[8], ARGV[9]
+
+local s = redis.call('HMGET', session, 'fence', 'changes', 'leased', 'inbox_first', 'inbox_end')
+if s[1] ~= fence then
+  return {}
+end
+local repeated, leased, first, last = tonumber(number) <= tonumber(s[2]), s[3] == '1', s[4], s[5]
+if not leased then
+  return repeated and {'1', '1'} or {}
+end
+
+local quiet = last == known_end
+local applies = not repeated and (quiet or not only_if_quiet)
+local released = applies and release and quiet
+if applies then
+  local rest = math.min(first + consume, last)
+  for seq = tonumber(first), rest - 1 do
+    redis.call('HDEL', session, 'inbox:' .. seq)
+  end
+  first = rest
+  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 10))
+end
+
+if not released then
+  redis.call('ZADD', ready, lease_end, id)
+  return with_inbox({(applies or repeated) and '1' or '0', '0'}, first, last)
+elseif due == '' then
+  redis.call('ZREM', ready, id)
+else
+  redis.call('ZADD', ready, due, id)
+end
+return {'1', '1'}

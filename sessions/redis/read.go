@@ -1,0 +1,115 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"switchboard/conversation"
+	"switchboard/sessions"
+	"switchboard/sessions/internal/record"
+)
+
+// Get implements sessions.Store.
+func (s *Store) Get(ctx context.Context, id sessions.ID) (sessions.Session, error) {
+	r, err := s.ask(ctx, &call{script: getScript, keys: []string{sessionKey(id)}}, sessions.ErrNotFound)
+	if err != nil {
+		return sessions.Session{}, fmt.Errorf("reading a session: %w", err)
+	}
+	return r.session(id)
+}
+
+// Lines implements sessions.Store.
+func (s *Store) Lines(ctx context.Context, id sessions.ID, span sessions.Span) (lines []conversation.Line, _ error) {
+	var fields []string
+	for seq := span.From; seq < span.To; seq++ {
+		if fields = append(fields, lineField(seq)); span.Runs {
+			fields = append(fields, runField(seq))
+		}
+	}
+	if len(fields) == 0 {
+		return nil, nil
+	}
+	values, err := s.client.HMGet(ctx, sessionKey(id), fields...).Result()
+	if err != nil {
+		return nil, fmt.Errorf("reading a transcript: %w", err)
+	}
+	for r, seq := stringsOf(values), span.From; len(r) > 0; seq++ {
+		stored := record.Line{Seq: seq, Line: []byte(r.text())}
+		if span.Runs {
+			stored.Run = []byte(r.text())
+		}
+		if len(stored.Line) == 0 {
+			continue
+		}
+		line, err := stored.Decode()
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, line)
+	}
+	return lines, nil
+}
+
+// List implements sessions.Store.
+func (s *Store) List(ctx context.Context, after sessions.Cursor, limit int) (list []sessions.Session, _ error) {
+	entries, err := s.recent(ctx, after, limit)
+	if err != nil {
+		return nil, fmt.Errorf("listing sessions: %w", err)
+	}
+	pipe := s.client.Pipeline()
+	rows := make([]*goredis.SliceCmd, len(entries))
+	for i, entry := range entries {
+		rows[i] = pipe.HMGet(ctx, sessionKey(memberOf(entry)), "contact", "state", "last_message", "inbox_first", "inbox_end")
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, fmt.Errorf("listing sessions: %w", err)
+	}
+	for i, row := range rows {
+		r := stringsOf(row.Val())
+		if r[0] == "" {
+			continue // erased since
+		}
+		r[2] = fmt.Sprint(int64(entries[i].Score)) // a message may have come since, and the cursor must not jump
+		session, err := r.session(memberOf(entries[i]))
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, session)
+	}
+	return list, nil
+}
+
+// recent merges the shards' indexes.
+func (s *Store) recent(ctx context.Context, after sessions.Cursor, limit int) (entries []goredis.Z, _ error) {
+	spans := []*goredis.ZRangeBy{{Min: "-inf", Max: "+inf", Count: int64(limit)}}
+	if after.ID != "" {
+		at := micros(after.LastMessage)
+		spans[0].Max = "(" + at
+		spans = append(spans, &goredis.ZRangeBy{Min: at, Max: at}) // the cursor's ties
+	}
+	pipe := s.client.Pipeline()
+	var pages []*goredis.ZSliceCmd
+	for _, shard := range shards {
+		for _, span := range spans {
+			pages = append(pages, pipe.ZRevRangeByScoreWithScores(ctx, shard.recent(), span))
+		}
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
+	for _, page := range pages {
+		for _, entry := range page.Val() {
+			if int64(entry.Score) != after.LastMessage.UnixMicro() || memberOf(entry) < after.ID {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b goredis.Z) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(memberOf(b), memberOf(a)))
+	})
+	return entries[:min(limit, len(entries))], nil
+}

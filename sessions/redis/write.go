@@ -1,0 +1,97 @@
+package redis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"switchboard/sessions"
+	"switchboard/sessions/internal/record"
+)
+
+// micros is a time as scripts take it: "" for the zero time.
+func micros(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return strconv.FormatInt(t.UnixMicro(), 10)
+}
+
+func leaseEnd() string { return micros(time.Now().Add(sessions.LeaseTime)) }
+
+// Accept implements sessions.Store.
+func (s *Store) Accept(ctx context.Context, arrivals []sessions.Arrival) ([]sessions.Receipt, error) {
+	calls := make([]*call, len(arrivals))
+	for i, arrival := range arrivals {
+		calls[i] = acceptCall(arrival)
+	}
+	receipts := make([]sessions.Receipt, len(arrivals))
+	if err := s.run(ctx, calls...); err != nil {
+		return receipts, err
+	}
+	var failed error
+	for i, c := range calls {
+		r, err := replyOf(c)
+		failed = cmp.Or(failed, err)
+		if receipts[i].InboxEnd = r.number(); len(r) == 0 {
+			continue
+		}
+		// The message is stored, so a session that cannot be decoded is for Claim to report.
+		if work, err := r.work(arrivals[i].Session); err == nil {
+			receipts[i].Work = &work
+		}
+	}
+	if failed != nil {
+		return receipts, fmt.Errorf("accepting messages: %w", failed)
+	}
+	return receipts, nil
+}
+
+func acceptCall(a sessions.Arrival) *call {
+	shard, until := shardOf(a.Session), ""
+	if a.Claim {
+		until = leaseEnd()
+	}
+	c := &call{
+		script: acceptScript,
+		keys:   []string{sessionKey(a.Session), shard.ready(a.Contact.Channel), shard.fence(), shard.recent()},
+		args:   []any{string(a.Session), record.Contact(a.Contact), micros(time.Now()), until},
+	}
+	for _, item := range a.Items {
+		c.keys = append(c.keys, shard.mark(item.Mark))
+		c.args = append(c.args, max(1, item.KeepMark.Milliseconds()), item.Body)
+	}
+	return c
+}
+
+// Save implements sessions.Store.
+func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Saved, error) {
+	c := leaseCall(saveScript, change.Lease, change.Number, leaseEnd(), change.InboxEnd, change.OnlyIfQuiet,
+		change.Release, micros(change.Due), change.Consume, "state", record.State(change.State))
+	for _, line := range record.Lines(change.Lines) {
+		c.args = append(c.args, lineField(line.Seq), line.Line)
+		if line.Run != nil {
+			c.args = append(c.args, runField(line.Seq), line.Run)
+		}
+	}
+	r, err := s.ask(ctx, c, sessions.ErrLeaseLost)
+	if err != nil {
+		return sessions.Saved{}, fmt.Errorf("saving a session: %w", err)
+	}
+	return sessions.Saved{Applied: r.flag(), Released: r.flag(), Inbox: r.inbox()}, nil
+}
+
+// Erase implements sessions.Store.
+func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
+	session, err := s.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	keys := []string{sessionKey(id), shardOf(id).ready(session.Contact.Channel), shardOf(id).recent()}
+	if err := eraseScript.Run(ctx, s.client, keys, string(id)).Err(); err != nil {
+		return fmt.Errorf("erasing a session: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package sessions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"switchboard/conversation"
+)
+
+// LeaseTime is how long a session stays with a holder who neither saves nor renews.
+const LeaseTime = 6 * time.Second
+
+// TallyTime is how long a tally is kept after its last write.
+const TallyTime = 48 * time.Hour
+
+// Format is the version of the stored data.
+const Format = 1
+
+// CheckFormat refuses data that this release cannot open.
+func CheckFormat(stored int) error {
+	if stored > Format {
+		return fmt.Errorf("the data is in format %d, and this release reads up to %d: run a newer Switchboard", stored, Format)
+	}
+	return nil
+}
+
+var (
+	// ErrNotFound means that there is no such session.
+	ErrNotFound = errors.New("no such session")
+	// ErrLeaseLost means that the session was released, erased or taken by someone else.
+	ErrLeaseLost = errors.New("the lease on the session was lost")
+)
+
+// Store keeps sessions. It holds primitives, and the router the policy. A write is durable once it has returned,
+// and safe to repeat if it failed; one that has begun is not abandoned when its context ends.
+// Package storetest is the full definition.
+type Store interface {
+	// Accept appends to inboxes, creating sessions as needed, and drops items whose mark it has seen.
+	// A session that gains an item and is not leased becomes due. Each arrival is atomic, and has a receipt
+	// even beside an error.
+	Accept(ctx context.Context, arrivals []Arrival) ([]Receipt, error)
+	// Claim leases up to limit sessions of the channels that are due or whose lease ran out, the longest due first.
+	// It may return work beside an error.
+	Claim(ctx context.Context, channels []string, limit int) ([]Work, error)
+	// Seize leases a session whoever holds it.
+	Seize(ctx context.Context, id ID) (Work, error)
+	// Renew extends leases by LeaseTime, and says of each whether it is still held.
+	// A lease that ran out is held until someone else takes the session.
+	Renew(ctx context.Context, leases []Lease) (held []bool, err error)
+	// Save applies a change atomically, and renews or releases its lease.
+	Save(ctx context.Context, change Change) (Saved, error)
+
+	// Get reads a session.
+	Get(ctx context.Context, id ID) (Session, error)
+	// Lines reads part of a transcript.
+	Lines(ctx context.Context, id ID, span Span) ([]conversation.Line, error)
+	// List reads up to limit sessions after a cursor, latest message first, without their inboxes' items.
+	List(ctx context.Context, after Cursor, limit int) ([]Session, error)
+	// Erase removes all of a session but its marks.
+	Erase(ctx context.Context, id ID) error
+
+	// Remember sets a name's value unless it has one, and returns the value that it has.
+	Remember(ctx context.Context, name, value string) (string, error)
+	// Tally sets one writer's count under a name, and returns the sum of all writers' counts.
+	Tally(ctx context.Context, name, writer string, count int64) (int64, error)
+
+	// Ping reports whether the store can be reached.
+	Ping(ctx context.Context) error
+	Close() error
+}
+
+// Arrival is one or more messages for one session.
+type Arrival struct {
+	Session ID
+	Contact conversation.Contact
+	Items   []Item
+	Claim   bool // lease the session in the same write, if it gains an item and is free
+}
+
+// Item is a message on its way into an inbox.
+type Item struct {
+	Mark     Mark
+	KeepMark time.Duration
+	Body     []byte
+}
+
+// Receipt is what became of an Arrival.
+type Receipt struct {
+	InboxEnd int64 // 0 if nothing was added
+	Work     *Work // set if the session was claimed
+}
+
+// Lease is the right to write a session. Each new lease on a session has a higher fence than any before it.
+type Lease struct {
+	Session ID
+	Channel string
+	Fence   int64
+}
+
+// Work is a session that was just leased.
+type Work struct {
+	Session
+	Fence     int64
+	Abandoned bool // its last holder never released it
+}
+
+// Lease is the lease under which the work was handed out.
+func (w Work) Lease() Lease { return Lease{Session: w.ID, Channel: w.Contact.Channel, Fence: w.Fence} }
+
+// Change is one write by the holder of a lease.
+type Change struct {
+	Lease Lease
+	// Number counts the holder's changes from 1, so that one that is repeated or overtaken is not applied again.
+	Number int64
+
+	State   State
+	Consume int                 // how many items leave the front of the inbox
+	Lines   []conversation.Line // each is written at its Seq; a stored run stays unless the line brings one
+
+	// InboxEnd is the inbox's end as the holder knows it. If more has arrived since, the session is not released.
+	InboxEnd    int64
+	OnlyIfQuiet bool // if more has arrived, apply nothing either
+
+	Release bool
+	Due     time.Time // when the released session is to be claimed; zero for not until a message arrives
+}
+
+// Saved is what became of a Change.
+type Saved struct {
+	Applied  bool
+	Released bool
+	Inbox    Inbox // what is left in it; unset once the session is released
+}
+
+// Span selects the lines from From up to, but not including, To.
+type Span struct {
+	From, To int64
+	Runs     bool // read their runs too
+}
+
+// Cursor is a place in the list of sessions: that of the last one read. The zero value is the start.
+type Cursor struct {
+	LastMessage time.Time
+	ID          ID
+}
