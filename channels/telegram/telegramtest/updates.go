@@ -1,0 +1,153 @@
+package telegramtest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// queue is the updates that the bot has not confirmed, and who may fetch them.
+type queue struct {
+	pending []update
+	nextID  int
+	allowed []string // the kinds of update that the bot asked for; all if empty
+	webhook string
+	latest  int // numbers the polls: only the latest may go on waiting
+	waiting int
+}
+
+type update struct {
+	id   int
+	json string
+}
+
+// Say queues a text from the customer of a private chat, who is Ana Ruiz (ana_ruiz) and speaks English.
+func (s *Server) Say(chat int64, text string) { s.Post(chat, `"text":`+string(quote(text))) }
+
+// Post is Say for any content, given as the message's JSON members, such as `"sticker":{"file_id":"a"}`.
+func (s *Server) Post(chat int64, members string) {
+	defer s.change()()
+	s.push("message", fmt.Sprintf(`{"message_id":%d,"date":%d,"chat":{"id":%d,"type":"private"},`+
+		`"from":{"id":%[3]d,"is_bot":false,"first_name":"Ana","last_name":"Ruiz","username":"ana_ruiz","language_code":"en"},%s}`,
+		s.open(chat).nextMessageID(), time.Now().Unix(), chat, members))
+}
+
+// Push queues an update of any kind, such as "edited_message", unless the bot has asked only for other kinds.
+// The body is JSON. The chat that it names may be written to from then on.
+func (s *Server) Push(kind, body string) {
+	defer s.change()()
+	var named struct{ Chat struct{ ID int64 } }
+	if json.Unmarshal([]byte(body), &named) == nil && named.Chat.ID != 0 {
+		s.open(named.Chat.ID)
+	}
+	s.push(kind, body)
+}
+
+func (s *Server) push(kind, body string) {
+	if len(s.allowed) == 0 || slices.Contains(s.allowed, kind) {
+		s.pending = append(s.pending, update{s.nextID, fmt.Sprintf(`{"update_id":%d,%q:%s}`, s.nextID, kind, body)})
+		s.nextID++
+	}
+}
+
+// ShiftIDs moves the next update's ID, as Telegram does after a quiet week.
+func (s *Server) ShiftIDs(by int) {
+	defer s.change()()
+	s.nextID += by
+}
+
+// SetWebhook does what another program's setWebhook call would.
+func (s *Server) SetWebhook(address string) {
+	defer s.change()()
+	s.webhook = address
+}
+
+// Webhook is the bot's webhook, or "".
+func (s *Server) Webhook() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.webhook
+}
+
+// Pending counts the updates that are not confirmed.
+func (s *Server) Pending() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.pending)
+}
+
+// AwaitIdle waits until the bot has confirmed every update, and has a long poll open.
+func (s *Server) AwaitIdle(t testing.TB) {
+	t.Helper()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expect(t, "the bot to confirm its updates", func() bool { return len(s.pending) == 0 && s.waiting > 0 })
+}
+
+func (s *Server) getUpdates(ctx context.Context, form url.Values) (string, Refusal) {
+	if s.webhook != "" {
+		return "", conflict("can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first")
+	}
+	if form.Has("allowed_updates") && json.Unmarshal([]byte(form.Get("allowed_updates")), &s.allowed) != nil {
+		return "", BadRequest("can't parse allowed updates")
+	}
+	s.confirm(number(form, "offset", 0))
+
+	s.latest++
+	s.waiting++
+	s.wake()
+	own := s.latest
+	timeout := time.Duration(min(number(form, "timeout", 0), 50)) * time.Second
+	s.wait(ctx.Done(), timeout, func() bool { return len(s.pending) > 0 || s.latest != own || s.webhook != "" })
+	s.waiting--
+
+	switch {
+	case s.webhook != "":
+		return "", conflict("terminated by setWebhook request")
+	case s.latest != own:
+		return "", conflict("terminated by other getUpdates request; make sure that only one bot instance is running")
+	}
+	var batch []string
+	for _, u := range s.pending[:min(max(number(form, "limit", 100), 1), 100, len(s.pending))] {
+		batch = append(batch, u.json)
+	}
+	return "[" + strings.Join(batch, ",") + "]", Refusal{}
+}
+
+// confirm discards the updates below an offset. One that is far past the queue's end is ignored,
+// and a negative one keeps only that many of the latest.
+func (s *Server) confirm(offset int) {
+	switch {
+	case offset < 0:
+		s.pending = s.pending[max(0, len(s.pending)+offset):]
+	case offset <= s.nextID+10:
+		s.pending = slices.DeleteFunc(s.pending, func(u update) bool { return u.id < offset })
+	}
+}
+
+func (s *Server) deleteWebhook(form url.Values) (string, Refusal) {
+	s.webhook = ""
+	if isTrue(form, "drop_pending_updates") {
+		s.pending = nil
+	}
+	return "true", Refusal{}
+}
+
+func conflict(reason string) Refusal { return Refusal{Code: 409, Description: "Conflict: " + reason} }
+
+func number(form url.Values, key string, otherwise int) int {
+	if n, err := strconv.Atoi(form.Get(key)); err == nil {
+		return n
+	}
+	return otherwise
+}
+
+func isTrue(form url.Values, key string) bool {
+	return slices.Contains([]string{"true", "yes", "1"}, strings.ToLower(form.Get(key)))
+}
