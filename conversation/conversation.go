@@ -37,7 +37,7 @@ type Line struct {
 	Role    Role      `json:"role"`
 	Agent   string    `json:"agent,omitempty"` // the ID of the agent that wrote it
 	Text    string    `json:"text"`
-	Problem string    `json:"problem,omitempty"` // for operators: why it was not answered, or not delivered
+	Problem string    `json:"problem,omitempty"` // for operators: why a customer's line was not answered, or a reply not delivered
 
 	// Run is how the line came to be written. It is stored beside the line, and read only on request.
 	Run *Run `json:"-"`

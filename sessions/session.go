@@ -76,6 +76,7 @@ type State struct {
 type Retry struct {
 	Since    time.Time `json:"since"` // the first failure
 	At       time.Time `json:"at"`    // the next attempt
+	Reason   string    `json:"reason"`
 	Failures int       `json:"failures"`
 	Unknown  int       `json:"unknown,omitempty"` // those of the failures that may have arrived
 }

@@ -1,0 +1,100 @@
+package router
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"switchboard/sessions"
+)
+
+// crew is this process's workers, and the places for more. A place is reserved before a session is claimed,
+// so that work beyond our capacity waits in the store, where any gateway can take it.
+type crew struct {
+	// Set by open: drafts end with the first, sends and writes with the second.
+	drafting, writing context.Context
+
+	accepting atomic.Bool
+	taken     sync.WaitGroup // counts places
+
+	mu      sync.Mutex
+	free    int
+	full    bool // the last place was taken, so work may be waiting
+	workers map[sessions.ID]*worker
+}
+
+func newCrew(places int) *crew { return &crew{free: places, workers: map[sessions.ID]*worker{}} }
+
+func (c *crew) open(drafting, writing context.Context) {
+	c.drafting, c.writing = drafting, writing
+	c.accepting.Store(true)
+}
+
+// close reserves no more places, and waits until all are vacated.
+func (c *crew) close() {
+	c.mu.Lock()
+	c.accepting.Store(false)
+	c.mu.Unlock()
+	c.taken.Wait()
+}
+
+// reserve takes up to n places, and returns how many it got.
+func (c *crew) reserve(n int) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.accepting.Load() {
+		return 0
+	}
+	n = min(n, c.free)
+	c.free -= n
+	c.full = c.full || c.free == 0
+	c.taken.Add(n)
+	return n
+}
+
+// vacate gives places back, and reports whether work may be waiting for them.
+func (c *crew) vacate(n int) (wanted bool) {
+	if n == 0 {
+		return false
+	}
+	c.mu.Lock()
+	c.free += n
+	wanted, c.full = c.full, false
+	c.mu.Unlock()
+	c.taken.Add(-n)
+	return wanted
+}
+
+// join registers a worker, and returns the one that it supersedes, if any. That is w itself if w came too late.
+func (c *crew) join(w *worker) (superseded *worker) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	other := c.workers[w.lease.Session]
+	if other != nil && other.lease.Fence > w.lease.Fence {
+		return w
+	}
+	c.workers[w.lease.Session] = w
+	return other
+}
+
+func (c *crew) leave(w *worker) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.workers[w.lease.Session] == w {
+		delete(c.workers, w.lease.Session)
+	}
+}
+
+func (c *crew) worker(id sessions.ID) *worker {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.workers[id]
+}
+
+func (c *crew) all() []*worker {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Values(c.workers))
+}

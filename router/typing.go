@@ -1,0 +1,39 @@
+package router
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"switchboard/channels"
+)
+
+const (
+	// typingAfter spares a quick reply the extra call.
+	typingAfter = time.Second
+	typingEvery = 4 * time.Second
+)
+
+// showTyping shows the channel's indicator once a reply is slow. When stop returns, no more of it is on its way.
+func (w *worker) showTyping(ctx context.Context) (stop func()) {
+	typist, ok := w.route.Channel.(channels.Typist)
+	if !ok {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	timer := time.AfterFunc(typingAfter, func() {
+		defer close(done)
+		for again := true; again; again = sleep(ctx, typingEvery) {
+			if err := typist.Typing(ctx, w.contact.Address); err != nil && ctx.Err() == nil {
+				w.report(slog.LevelDebug, "the typing indicator failed", slog.Any("error", err))
+			}
+		}
+	})
+	return func() {
+		cancel()
+		if !timer.Stop() {
+			<-done
+		}
+	}
+}
