@@ -1,7 +1,18 @@
 // Package configs is the configuration file: its schema, its strict loader, and the example team.
+//
+// The structs in this file drive the loader, through these tags:
+//
+//	yaml      the key
+//	default   what stands for a value that is absent or empty
+//	required  the fix to offer when the value is absent or empty
+//	min, max  the range of a number or a duration
+//	oneof     the words that are allowed
+//	format    an entry of formats, for a text or for the keys of a map
+//	variant   the value of the `type` key that adds this field's keys to its parent's
 package configs
 
 import (
+	"strings"
 	"time"
 
 	"switchboard/secrets"
@@ -13,19 +24,19 @@ import (
 type Config struct {
 	Host      `yaml:",inline"`
 	Log       Log                  `yaml:"log"`
-	Providers map[string]Provider  `yaml:"providers"`
-	Knowledge map[string]Knowledge `yaml:"knowledge"`
-	Agents    map[string]Agent     `yaml:"agents"`
+	Providers map[string]Provider  `yaml:"providers" format:"id"`
+	Knowledge map[string]Knowledge `yaml:"knowledge" format:"id"`
+	Agents    map[string]Agent     `yaml:"agents" format:"id" required:"add at least one agent"`
 	// Teams also holds a team of one, under the agent's ID, for each agent that is not in a team or that a channel names.
-	Teams    map[string]Team    `yaml:"teams"`
-	Channels map[string]Channel `yaml:"channels"`
+	Teams    map[string]Team    `yaml:"teams" format:"id"`
+	Channels map[string]Channel `yaml:"channels" format:"id"`
 }
 
 // Host is where a gateway runs: all that a command needs to find it.
 type Host struct {
-	Listen  string         `yaml:"listen"`   // default 127.0.0.1:8080
-	DataDir string         `yaml:"data_dir"` // default data
-	Redis   secrets.Secret `yaml:"redis"`    // a redis:// or rediss:// URL; empty for the embedded store
+	Listen  string         `yaml:"listen" default:"127.0.0.1:8080" format:"address"`
+	DataDir string         `yaml:"data_dir" default:"data"`
+	Redis   secrets.Secret `yaml:"redis" format:"redis_url"` // empty for the embedded store
 
 	// AdminToken is SWITCHBOARD_ADMIN_TOKEN, and empty if the gateway is to make one.
 	AdminToken secrets.Secret `yaml:"-"`
@@ -33,25 +44,25 @@ type Host struct {
 
 // Log is what the gateway writes to standard error.
 type Log struct {
-	Level  string `yaml:"level"`  // debug, info (the default), warn or error
-	Format string `yaml:"format"` // text (the default) or json
+	Level  string `yaml:"level" default:"info" oneof:"debug info warn error"`
+	Format string `yaml:"format" default:"text" oneof:"text json"`
 }
 
 // Provider is a server that speaks OpenAI's chat completions.
 type Provider struct {
-	BaseURL string         `yaml:"base_url"`
-	APIKey  secrets.Secret `yaml:"api_key"`
-	Timeout time.Duration  `yaml:"timeout"` // of one attempt; default 45s
-	// Stream is auto (the default: only when a customer can watch), always or never.
-	Stream string `yaml:"stream"`
-	// MaxTokensField is the name that this server gives the output cap, max_tokens or max_completion_tokens.
+	BaseURL string         `yaml:"base_url" format:"url" required:"give the address of the API, such as https://api.openai.com/v1"`
+	APIKey  secrets.Secret `yaml:"api_key" format:"credential"`
+	Timeout time.Duration  `yaml:"timeout" default:"45s" min:"1ms" max:"1h"` // of one attempt
+	// Stream, when auto, is on only if a customer can watch.
+	Stream string `yaml:"stream" default:"auto" oneof:"auto always never"`
+	// MaxTokensField is the name that this server gives the output cap.
 	// The default is max_completion_tokens at OpenAI and Azure, and max_tokens elsewhere.
-	MaxTokensField string `yaml:"max_tokens_field"`
+	MaxTokensField string `yaml:"max_tokens_field" oneof:"max_tokens max_completion_tokens"`
 }
 
 // Knowledge is a set of files and folders.
 type Knowledge struct {
-	Paths []string `yaml:"paths"`
+	Paths []string `yaml:"paths" required:"list at least one file or folder"`
 }
 
 // Agent is a specialist.
@@ -59,11 +70,11 @@ type Agent struct {
 	Name            string   `yaml:"name"` // default: its ID
 	Purpose         string   `yaml:"purpose"`
 	Instructions    string   `yaml:"instructions"`
-	Model           ModelRef `yaml:"model"`
-	FallbackModel   ModelRef `yaml:"fallback_model"`
-	Temperature     *float64 `yaml:"temperature"`       // sent only when set
-	MaxOutputTokens int      `yaml:"max_output_tokens"` // sent only when set
-	ReasoningEffort string   `yaml:"reasoning_effort"`  // sent only when set
+	Model           ModelRef `yaml:"model" format:"model" required:"name one as provider/model, such as openai/gpt-4.1-mini"`
+	FallbackModel   ModelRef `yaml:"fallback_model" format:"model"`
+	Temperature     *float64 `yaml:"temperature" min:"0" max:"2"`              // sent only when set
+	MaxOutputTokens int      `yaml:"max_output_tokens" min:"1" max:"10000000"` // sent only when set
+	ReasoningEffort string   `yaml:"reasoning_effort"`                         // sent only when set
 	Knowledge       []string `yaml:"knowledge"`
 }
 
@@ -73,50 +84,56 @@ type ModelRef string
 // Offline is the built-in stand-in for a language model.
 const Offline ModelRef = "offline"
 
+// Split gives the provider's ID and the model's name at that provider. Offline splits into "offline" and "".
+func (m ModelRef) Split() (provider, model string) {
+	provider, model, _ = strings.Cut(string(m), "/")
+	return provider, model
+}
+
 // Team is agents that share a conversation.
 type Team struct {
-	Name         string                           `yaml:"name"`     // default: its ID
-	Strategy     string                           `yaml:"strategy"` // handoff
-	Members      []string                         `yaml:"members"`
-	DefaultAgent string                           `yaml:"default_agent"` // default: the first member
-	Instructions string                           `yaml:"instructions"`  // shared by the members
-	Timezone     string                           `yaml:"timezone"`      // an IANA name; default UTC
-	Language     texts.Language                   `yaml:"language"`      // default en
-	IdleReset    time.Duration                    `yaml:"idle_reset"`    // off unless set
+	Name         string                           `yaml:"name"` // default: its ID
+	Strategy     string                           `yaml:"strategy" default:"handoff" oneof:"handoff"`
+	Members      []string                         `yaml:"members" required:"list the IDs of the agents in this team"`
+	DefaultAgent string                           `yaml:"default_agent"`          // default: the first member
+	Instructions string                           `yaml:"instructions"`           // shared by the members
+	Timezone     string                           `yaml:"timezone" default:"UTC"` // an IANA name
+	Language     texts.Language                   `yaml:"language" default:"en" format:"language"`
+	IdleReset    time.Duration                    `yaml:"idle_reset" min:"0s" max:"8760h"` // off unless set
 	Limits       Limits                           `yaml:"limits"`
 	Messages     map[texts.Key]texts.Translations `yaml:"messages"` // a bare text stands for texts.Every
 }
 
 // Limits bound a turn, a session and a day. Only MaxHops may be 0.
 type Limits struct {
-	MaxHops        int           `yaml:"max_hops"`         // default 3
-	MaxIterations  int           `yaml:"max_iterations"`   // default 25
-	MaxTokens      int64         `yaml:"max_tokens"`       // default 200,000
-	Timeout        time.Duration `yaml:"timeout"`          // default 2m
-	TurnsPerMinute int           `yaml:"turns_per_minute"` // default 30
-	DailyTokens    int64         `yaml:"daily_tokens"`     // default 50,000,000
-	WindowChars    int           `yaml:"window_chars"`     // of history in a prompt; default 24,000, at least 1,000
+	MaxHops        int           `yaml:"max_hops" default:"3" min:"0" max:"100"`
+	MaxIterations  int           `yaml:"max_iterations" default:"25" min:"1" max:"1000"`
+	MaxTokens      int64         `yaml:"max_tokens" default:"200000" min:"1" max:"1000000000"`
+	Timeout        time.Duration `yaml:"timeout" default:"2m" min:"1ms" max:"24h"`
+	TurnsPerMinute int           `yaml:"turns_per_minute" default:"30" min:"1" max:"1000000000"`
+	DailyTokens    int64         `yaml:"daily_tokens" default:"50000000" min:"1" max:"1000000000000"`
+	WindowChars    int           `yaml:"window_chars" default:"24000" min:"1000" max:"10000000"` // of history in a prompt
 }
 
 // Channel puts a team on a platform. Its `type` decides which other keys it takes, and which one of the pointers is set.
 type Channel struct {
 	Type     string        `yaml:"type"`
-	Team     string        `yaml:"team"`
-	Debounce time.Duration `yaml:"debounce"` // a quiet period before a turn; off unless set, at most 1m
+	Team     string        `yaml:"team" required:"name the team or the agent that answers here"`
+	Debounce time.Duration `yaml:"debounce" min:"0s" max:"1m"` // a quiet period before a turn; off unless set
 
-	Telegram *Telegram `yaml:"-"`
-	Web      *Web      `yaml:"-"`
+	Telegram *Telegram `yaml:"-" variant:"telegram"`
+	Web      *Web      `yaml:"-" variant:"web"`
 }
 
 // Telegram is the settings of a channel of type telegram.
 type Telegram struct {
-	Token  secrets.Secret `yaml:"token"`
-	APIURL string         `yaml:"api_url"` // default https://api.telegram.org
+	Token  secrets.Secret `yaml:"token" format:"bot_token" required:"give the bot's token from @BotFather, or remove this channel"`
+	APIURL string         `yaml:"api_url" default:"https://api.telegram.org" format:"url"`
 }
 
 // Web is the settings of a channel of type web.
 type Web struct {
 	// Token is the public last part of the chat's address, /c/<token>. Default: one that the gateway makes and keeps.
-	Token string `yaml:"token"`
+	Token string `yaml:"token" format:"slug"`
 	Title string `yaml:"title"` // default: the team's name
 }

@@ -1,0 +1,177 @@
+package configs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+
+	"switchboard/texts"
+)
+
+// check finds the problems that involve more than one value, or the world outside the file.
+func (l *loader) check(c *Config) {
+	for _, n := range l.root.child("knowledge").children {
+		l.checkPaths(n.child("paths"), c.Knowledge[n.key].Paths)
+	}
+	for _, n := range l.root.child("agents").children {
+		agent := c.Agents[n.key]
+		l.checkModel(c, n.child("model"), agent.Model)
+		l.checkModel(c, n.child("fallback_model"), agent.FallbackModel)
+		l.checkList(n.child("knowledge"), "knowledge", agent.Knowledge, "knowledge")
+	}
+	for _, n := range l.root.child("teams").children {
+		l.checkTeam(c, n, c.Teams[n.key])
+	}
+	l.checkChannels(c)
+}
+
+// refers reports whether name is an ID in one of the sections, and rejects n if it is not.
+func (l *loader) refers(n *node, kind, name string, sections ...string) bool {
+	for _, key := range sections {
+		section := l.root.child(key)
+		if _, ok := section.byKey[name]; ok || section.broken {
+			return ok
+		}
+	}
+	if !l.full() {
+		var known []string
+		for _, key := range sections {
+			known = append(known, l.root.child(key).keys()...)
+		}
+		l.unknown(n, kind, name, known)
+	}
+	return false
+}
+
+// checkList checks a list of IDs from one section.
+func (l *loader) checkList(n *node, kind string, names []string, section string) {
+	seen := map[string]bool{}
+	for i, item := range n.children {
+		if name := names[i]; l.refers(item, kind, name, section) && seen[name] {
+			l.reject(item, kind+" "+quote(name)+" is listed twice", "remove one of them")
+		}
+		seen[names[i]] = true
+	}
+}
+
+func (l *loader) checkPaths(n *node, paths []string) {
+	for i, item := range n.children {
+		_, err := os.Stat(l.absolute(paths[i]))
+		if errors.Is(err, fs.ErrNotExist) {
+			l.reject(item, "this file or folder does not exist", "create it, or correct the path, which starts from "+l.dir)
+		} else if err != nil {
+			l.reject(item, "this path cannot be read: "+errors.Unwrap(err).Error(), "correct it, or its permissions")
+		}
+	}
+}
+
+func (l *loader) checkModel(c *Config, n *node, model ModelRef) {
+	id, _ := model.Split()
+	if model == "" || model == Offline || n.broken || !l.refers(n, "provider", id, "providers") {
+		return
+	}
+	if provider := c.Providers[id]; provider.APIKey == "" && needsKey(provider.BaseURL) {
+		key := l.root.child("providers").child(id).child("api_key")
+		l.reject(key, "provider "+quote(id)+" has no api_key", "set one, since an agent uses this provider")
+	}
+}
+
+// needsKey tells a public service from a server of the user's own, which may ask for no key.
+func needsKey(baseURL string) bool {
+	u := parseURL(baseURL, "https")
+	if u == nil {
+		return false
+	}
+	if ip, err := netip.ParseAddr(u.Hostname()); err == nil {
+		return !ip.IsLoopback() && !ip.IsPrivate()
+	}
+	return strings.Contains(u.Hostname(), ".")
+}
+
+func (l *loader) checkTeam(c *Config, n *node, team Team) {
+	if agent, shared := l.root.child("agents").byKey[n.key]; shared {
+		l.add(n.keyAt, "%s is also the ID of the agent on line %d; rename the team or the agent", quote(n.key), agent.keyAt.line)
+	}
+	l.checkList(n.child("members"), "member", team.Members, "agents")
+	l.checkDefaultAgent(n, team)
+	if len(team.Members) > 1 {
+		l.checkPurposes(c, team.Members)
+	}
+	if !isTimezone(team.Timezone) {
+		l.unknown(n.child("timezone"), "time zone", team.Timezone, strings.Fields(timezones))
+	}
+	l.checkMessages(n.child("messages"))
+}
+
+func (l *loader) checkDefaultAgent(n *node, team Team) {
+	members := n.child("members")
+	if team.DefaultAgent == "" || slices.Contains(team.Members, team.DefaultAgent) ||
+		members.broken || slices.ContainsFunc(members.children, func(member *node) bool { return member.broken }) {
+		return
+	}
+	if choice := n.child("default_agent"); l.refers(choice, "default agent", team.DefaultAgent, "agents") {
+		l.reject(choice, "the default agent "+quote(team.DefaultAgent)+" is not in this team", "add it to members, or choose one of them")
+	}
+}
+
+// checkPurposes makes sure that teammates can be told apart, since a handoff is chosen by purpose alone.
+func (l *loader) checkPurposes(c *Config, members []string) {
+	owners := map[string]string{}
+	for _, id := range members {
+		agent, ok := l.root.child("agents").byKey[id]
+		if !ok || agent.child("purpose").broken {
+			continue
+		}
+		purpose := strings.ToLower(strings.Join(strings.Fields(c.Agents[id].Purpose), " "))
+		switch owner, taken := owners[purpose]; {
+		case purpose == "":
+			l.add(agent.keyAt, "agent %s has no purpose; add one, so that its teammates know when to hand over to it", quote(id))
+		case taken && owner != id:
+			l.add(agent.child("purpose").at, "agent %s has the same purpose as its teammate %s; say what sets it apart", quote(id), quote(owner))
+		default:
+			owners[purpose] = id
+		}
+	}
+}
+
+func (l *loader) checkMessages(n *node) {
+	var known []string
+	for _, key := range texts.Keys() {
+		known = append(known, string(key))
+	}
+	for _, message := range n.children {
+		if !slices.Contains(known, message.key) {
+			l.unknown(message.name(), "message", message.key, known)
+		}
+	}
+}
+
+func (l *loader) checkChannels(c *Config) {
+	owners := map[string]string{} // by token
+	for _, n := range l.root.child("channels").children {
+		channel := c.Channels[n.key]
+		if !n.child("team").broken && channel.Team != "" {
+			l.refers(n.child("team"), "team", channel.Team, "teams", "agents")
+		}
+		token := channel.token()
+		if owner, taken := owners[token]; taken && token != "" {
+			l.reject(n.child("token"), fmt.Sprintf("channel %s has the same token as %s", quote(n.key), quote(owner)), "give each its own")
+		}
+		owners[token] = n.key
+	}
+}
+
+// token is what no two channels may share, or empty.
+func (c Channel) token() string {
+	switch {
+	case c.Telegram != nil:
+		return string(c.Telegram.Token)
+	case c.Web != nil:
+		return c.Web.Token
+	}
+	return ""
+}

@@ -1,0 +1,130 @@
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const (
+	maxProblems = 100
+	maxChoices  = 12 // names that one fix offers
+)
+
+// position is a place in a file, counted from 1. The zero value is the file as a whole.
+type position struct{ line, column int }
+
+func (p position) String() string { return fmt.Sprintf("%d:%d", p.line, p.column) }
+
+// endOf is the position that follows text.
+func endOf(text string) position {
+	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
+	return position{1 + strings.Count(text, "\n"), 1 + utf8.RuneCountInString(lastLine)}
+}
+
+type problem struct {
+	at   position
+	text string
+}
+
+// report gathers the problems of one file.
+type report struct {
+	file     string
+	problems []problem
+}
+
+func (r *report) full() bool { return len(r.problems) >= maxProblems }
+
+// add records "what is wrong; the fix" once, however many aliases lead to it.
+func (r *report) add(at position, format string, args ...any) {
+	p := problem{at, fmt.Sprintf(format, args...)}
+	if !r.full() && !slices.Contains(r.problems, p) {
+		r.problems = append(r.problems, p)
+	}
+}
+
+// reject records what is wrong with a value, unless that follows from a problem that it already has.
+func (r *report) reject(n *node, what, fix string) {
+	if n.broken {
+		return
+	}
+	n.broken = true
+	if n.variable != "" {
+		what += " (from ${" + n.variable + "})"
+	}
+	r.add(n.at, "%s; %s", what, fix)
+}
+
+// unknown rejects a value that names none of the known things of its kind.
+func (r *report) unknown(n *node, kind, name string, known []string) {
+	if n.broken || r.full() {
+		return
+	}
+	what := "unknown " + kind
+	if n.variable == "" {
+		what += " " + quote(name)
+	}
+	fix, _ := suggest(name, known)
+	r.reject(n, what, fix)
+}
+
+func (r *report) err() error {
+	slices.SortStableFunc(r.problems, func(a, b problem) int {
+		return cmp.Or(cmp.Compare(a.at.line, b.at.line), cmp.Compare(a.at.column, b.at.column))
+	})
+	var lines []error
+	for _, p := range r.problems {
+		place := r.file
+		if p.at != (position{}) {
+			place += ":" + p.at.String()
+		}
+		lines = append(lines, fmt.Errorf("%s: %s", place, p.text))
+	}
+	if r.full() {
+		lines = append(lines, fmt.Errorf("%s: stopped at %d problems; fix these to see any others", r.file, maxProblems))
+	}
+	return errors.Join(lines...)
+}
+
+var plainName = regexp.MustCompile(`^[^0-9:=@]{0,30}[0-9]{0,4}$`)
+
+// quote shows a name from the file, unless it could be a credential that was put in the wrong place.
+func quote(name string) string {
+	if !plainName.MatchString(name) {
+		return "[not shown]"
+	}
+	return strconv.Quote(name)
+}
+
+// suggest words the fix for a name that is not known. If it looks like a slip of the hand, meant is the right name.
+func suggest(name string, known []string) (fix, meant string) {
+	if len(known) == 0 {
+		return "none is defined, so add it first", ""
+	}
+	name = strings.ToLower(name[:min(len(name), maxKeyBytes)])
+	distance := make(map[string]int, len(known))
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		// By its last part too, so that Madrid finds Europe/Madrid.
+		distance[candidate] = min(levenshtein.ComputeDistance(name, lower), levenshtein.ComputeDistance(name, path.Base(lower)))
+	}
+	nearest := slices.SortedFunc(slices.Values(known), func(a, b string) int {
+		return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(a, b))
+	})
+	switch {
+	case distance[nearest[0]] <= (utf8.RuneCountInString(name)+2)/3:
+		return fmt.Sprintf("did you mean %q?", nearest[0]), nearest[0]
+	case len(nearest) > maxChoices:
+		return "the nearest are: " + strings.Join(nearest[:maxChoices], ", "), ""
+	default:
+		return "use one of: " + strings.Join(nearest, ", "), ""
+	}
+}
