@@ -23,7 +23,9 @@ type Run struct {
 }
 
 // Begin starts a turn's clock.
-func (t *Team) Begin() *Run { return &Run{team: t, budget: budget{limits: t.Limits, began: time.Now()}} }
+func (t *Team) Begin() *Run {
+	return &Run{team: t, budget: budget{limits: t.Limits, began: time.Now()}}
+}
 
 // Turn is what a team is asked.
 type Turn struct {

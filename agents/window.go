@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"switchboard/conversation"
@@ -16,12 +17,12 @@ func Size(text string) int { return utf8.RuneCountInString(text) + lineOverhead 
 // a rare big step keeps the prompt's prefix the same for many turns, which providers reward.
 func (l Limits) Trim(history []conversation.Line) []conversation.Line {
 	size, keep := 0, len(history)
-	for i := len(history) - 1; i >= 0; i-- {
-		if size += Size(history[i].Text); size > l.WindowChars {
+	for i, line := range slices.Backward(history) {
+		if size += Size(line.Text); size > l.WindowChars {
 			return history[keep:]
 		}
 		// The last exchange may take up the whole window, since the next message most likely refers to it.
-		if history[i].Role == conversation.Customer && (size <= l.WindowChars/2 || keep == len(history)) {
+		if line.Role == conversation.Customer && (size <= l.WindowChars/2 || keep == len(history)) {
 			keep = i
 		}
 	}

@@ -26,7 +26,7 @@ func (w *worker) answer() error {
 	}
 	window, err := persist(w.ctx, func() ([]conversation.Line, error) { return w.windows.read(w.ctx, w.lease.Session, w.state) })
 	if err != nil {
-		return nil //nolint:nilerr // the worker was stopped, which the next step deals with
+		return nil // the worker was stopped, which the next step deals with
 	}
 	run := w.route.Team.Begin()
 	defer func() { w.meter.add(w.route.Team, agents.Tokens(run.Usage())) }()

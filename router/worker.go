@@ -144,7 +144,7 @@ func (w *worker) save(change sessions.Change) (applied bool, _ error) {
 		w.renewed(asked)
 		w.setInbox(saved.Inbox)
 	} else if !change.Due.IsZero() {
-		time.AfterFunc(time.Until(change.Due), w.Router.wake)
+		time.AfterFunc(time.Until(change.Due), w.wake)
 	}
 	return saved.Applied, nil
 }

@@ -11,12 +11,16 @@ import (
 	"strings"
 
 	goredis "github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"switchboard/secrets"
 	"switchboard/sessions"
 	"switchboard/sessions/internal/batch"
 )
+
+// go-redis would print, outside our log, failures that it also returns.
+func init() { logging.Disable() }
 
 // Store is a sessions.Store on a Redis server.
 type Store struct {

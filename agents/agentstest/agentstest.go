@@ -1,0 +1,188 @@
+// Package agentstest scripts models in the same process, for tests that run on a fake clock.
+package agentstest
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"switchboard/agents"
+)
+
+// Prompt is a request, and the agent whose model received it.
+type Prompt struct {
+	agents.Request
+	Agent string
+	At    time.Time
+}
+
+// Last is the text of the prompt's last message.
+func (p Prompt) Last() string { return p.Messages[len(p.Messages)-1].Text }
+
+// Texts is the text of each message.
+func (p Prompt) Texts() (all []string) {
+	for _, m := range p.Messages {
+		all = append(all, m.Text)
+	}
+	return all
+}
+
+// Offers reports whether the prompt offers a tool.
+func (p Prompt) Offers(tool string) bool {
+	return slices.ContainsFunc(p.Tools, func(t agents.Tool) bool { return t.Name == tool })
+}
+
+// Reply is what a scripted model does.
+type Reply struct {
+	agents.Completion
+	Err   error
+	Delay time.Duration
+}
+
+// Say answers with text.
+func Say(text string) Reply { return Reply{Completion: agents.Completion{Text: text}} }
+
+// Call calls tools with no arguments.
+func Call(tools ...string) (r Reply) {
+	for _, name := range tools {
+		r.Calls = append(r.Calls, agents.Call{Name: name, Arguments: "{}"})
+	}
+	return r
+}
+
+// Transfer hands off to an agent.
+func Transfer(agent string) Reply { return Call(agents.TransferPrefix + agent) }
+
+// After delays the reply.
+func (r Reply) After(delay time.Duration) Reply {
+	r.Delay = delay
+	return r
+}
+
+// Script plays every model of a test. It is called concurrently.
+type Script func(Prompt) Reply
+
+// ByTopic hands invoices to admin and repairs to workshop, and otherwise answers with the agent's ID.
+func ByTopic(p Prompt) Reply {
+	for word, agent := range map[string]string{"invoice": "admin", "repair": "workshop"} {
+		if strings.Contains(p.Last(), word) && p.Offers(agents.TransferPrefix+agent) {
+			return Transfer(agent)
+		}
+	}
+	return Say(p.Agent + " here")
+}
+
+// Models records the prompts of a script's models, and fails the test for one that breaks the contract of agents.Request.
+type Models struct {
+	t      assert.TestingT
+	script Script
+
+	mu      sync.Mutex
+	prompts []Prompt
+}
+
+// New returns the models of a script.
+func New(t assert.TestingT, script Script) *Models { return &Models{t: t, script: script} }
+
+// Prompts lists the prompts so far.
+func (ms *Models) Prompts() []Prompt {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	return slices.Clone(ms.prompts)
+}
+
+// Latest is the last prompt so far.
+func (ms *Models) Latest() Prompt {
+	all := ms.Prompts()
+	return all[len(all)-1]
+}
+
+// Agent returns an agent on one of these models.
+func (ms *Models) Agent(id string) *agents.Agent {
+	return &agents.Agent{ID: id, Name: strings.ToUpper(id), Purpose: id + " matters", Instructions: "Do " + id + " work.", Model: model{ms, id}}
+}
+
+// Shop describes a team of sales, workshop and admin with the default limits, for agents.NewTeam.
+func (ms *Models) Shop() agents.Team {
+	return agents.Team{
+		ID: "shop", Name: "Shop", Default: "sales", Location: time.UTC,
+		Members: []*agents.Agent{ms.Agent("sales"), ms.Agent("workshop"), ms.Agent("admin")},
+		Limits: agents.Limits{
+			MaxHops: 3, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
+			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000,
+		},
+	}
+}
+
+type model struct {
+	*Models
+	agent string
+}
+
+func (m model) Name() string { return "test/" + m.agent }
+
+func (m model) Complete(ctx context.Context, request agents.Request) (agents.Completion, error) {
+	request.Messages = slices.Clone(request.Messages)
+	p := Prompt{Request: request, Agent: m.agent, At: time.Now()}
+	checkMessages(m.t, p.Messages)
+	checkTools(m.t, p.Tools)
+	m.mu.Lock()
+	m.prompts = append(m.prompts, p)
+	serial := len(m.prompts)
+	m.mu.Unlock()
+
+	reply := m.script(p)
+	if request.Preview != nil && reply.Text != "" {
+		request.Preview(reply.Text)
+	}
+	if reply.Delay > 0 {
+		select {
+		case <-time.After(reply.Delay):
+		case <-ctx.Done():
+			return agents.Completion{}, ctx.Err()
+		}
+	}
+	reply.Calls = slices.Clone(reply.Calls)
+	for i := range reply.Calls {
+		reply.Calls[i].ID = strconv.Itoa(serial) + "-" + strconv.Itoa(i)
+	}
+	return reply.Completion, reply.Err
+}
+
+func checkMessages(t assert.TestingT, messages []agents.Message) {
+	var open []string
+	previous := agents.Assistant
+	for _, m := range messages {
+		assert.True(t, m.Text != "" || len(m.Calls) > 0, "an empty message")
+		if m.Role == agents.ToolResult {
+			assert.Contains(t, open, m.CallID, "a result without its call")
+			open = slices.DeleteFunc(open, func(id string) bool { return id == m.CallID })
+		} else {
+			assert.Empty(t, open, "a call without its result")
+			assert.Equal(t, previous == agents.Assistant, m.Role == agents.User, "%s follows %s", m.Role, previous)
+		}
+		for _, call := range m.Calls {
+			open = append(open, call.ID)
+		}
+		previous = m.Role
+	}
+	assert.Empty(t, open, "a call without its result")
+	assert.NotEqual(t, agents.Assistant, previous, "the prompt ends with the assistant")
+}
+
+var toolName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
+
+func checkTools(t assert.TestingT, tools []agents.Tool) {
+	seen := map[string]bool{}
+	for _, tool := range tools {
+		assert.Regexp(t, toolName, tool.Name)
+		assert.False(t, seen[tool.Name], "%s is offered twice", tool.Name)
+		seen[tool.Name] = true
+	}
+}
