@@ -100,12 +100,13 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) (string, Refus
 	s.confirm(number(form, "offset", 0))
 
 	s.latest++
-	s.waiting++
-	s.wake()
 	own := s.latest
-	timeout := time.Duration(min(number(form, "timeout", 0), 50)) * time.Second
-	s.wait(ctx.Done(), timeout, func() bool { return len(s.pending) > 0 || s.latest != own || s.webhook != "" })
-	s.waiting--
+	if timeout := time.Duration(min(number(form, "timeout", 0), 50)) * time.Second; timeout > 0 {
+		s.waiting++
+		s.wake()
+		s.wait(ctx.Done(), timeout, func() bool { return len(s.pending) > 0 || s.latest != own || s.webhook != "" })
+		s.waiting--
+	}
 
 	switch {
 	case s.webhook != "":
