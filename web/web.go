@@ -1,0 +1,53 @@
+// Package web is everything that the gateway serves over HTTP: probes, channels, the API and the console.
+package web
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"switchboard/router"
+	"switchboard/secrets"
+	"switchboard/web/api"
+	"switchboard/web/console"
+	"switchboard/web/internal/admin"
+)
+
+// readyTime is how long a probe waits for the store.
+const readyTime = 2 * time.Second
+
+// Options are a handler's parts.
+type Options struct {
+	Router     *router.Router
+	AdminToken secrets.Secret // if it is empty, nobody is let in
+	Notice     string         // optional; shown at the top of the console
+	Version    string
+	Log        *slog.Logger
+}
+
+// Handler serves a router. It mounts the router's channels, so call it once, before the router runs.
+func Handler(o Options) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", http.RedirectHandler(console.Path, http.StatusFound))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readyTime)
+		defer cancel()
+		if err := o.Router.Ready(ctx); err != nil {
+			o.Log.Debug("not ready", "error", err)
+			http.Error(w, "not ready", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	o.Router.Mount(mux)
+
+	token, sessions := admin.NewToken(o.AdminToken), api.Sessions{Router: o.Router, Log: o.Log}
+	api.Mount(mux, sessions, token, o.Version)
+	console.Mount(mux, console.Options{
+		Sessions: sessions, Channels: o.Router.Channels, Token: token, Notice: o.Notice, Version: o.Version, Log: o.Log,
+	})
+	return mux
+}
