@@ -101,7 +101,7 @@ func describe(n *node) string {
 
 // decode stores a value, or its default, in target. It reports whether the file gave one that is not empty.
 func (l *loader) decode(n *node, target reflect.Value, tag reflect.StructTag) (given bool) {
-	if translations, ok := target.Addr().Interface().(*texts.Translations); ok {
+	if translations, ok := reflect.TypeAssert[*texts.Translations](target.Addr()); ok {
 		if n.shape == single {
 			text, _ := l.expand(n)
 			*translations = texts.Translations{texts.Every: text}

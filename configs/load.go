@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -21,6 +22,21 @@ func Load(path string, env Env) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	return l.load()
+}
+
+// LoadOnly is Load with only the named channels, so it needs none of the others' credentials.
+func LoadOnly(path string, env Env, channels ...string) (*Config, error) {
+	l, err := open(path, env)
+	if err != nil {
+		return nil, err
+	}
+	section := l.root.child("channels")
+	section.children = slices.DeleteFunc(section.children, func(n *node) bool { return !slices.Contains(channels, n.key) })
+	return l.load()
+}
+
+func (l *loader) load() (*Config, error) {
 	var config Config
 	l.decodeStruct(l.root, reflect.ValueOf(&config).Elem())
 	l.completeHost(&config.Host)

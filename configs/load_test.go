@@ -72,6 +72,13 @@ func TestTheExampleNeedsNoKeyForTheOfflineModel(t *testing.T) {
 	assert.Equal(t, configs.Offline, config.Agents["sales"].Model)
 }
 
+func TestAChannelThatIsLeftOutNeedsNoToken(t *testing.T) {
+	config, err := configs.LoadOnly(saveExample(t), variables{"OPENAI_API_KEY": "sk-example"}.lookup, "site")
+	require.NoError(t, err)
+	assert.Len(t, config.Channels, 1)
+	assert.Contains(t, config.Channels, "site")
+}
+
 func TestDefaultsAreFilledIn(t *testing.T) {
 	config := load(t, `
 providers: {local: {base_url: "http://localhost:11434/v1/"}}

@@ -36,7 +36,8 @@ func TestOneMistakeIsOneProblemWithItsPlaceAndItsFix(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		// Syntax.
 		{"log:\n\tlevel: info", "2:1: YAML does not allow a tab here; indent with spaces"},
-		{"data_dir: \"a\tb\"\nlog:", "1:11: there is a tab inside these quotes; write a space"},
+		{"data_dir: \"a\tb\"\nlog:", "1:11: there is a tab inside this value; write a space"},
+		{"data_dir: a\tb\nlog:", "1:11: there is a tab inside this value"},
 		{"data_dir: 'open\nlog:", "1:11: this quote is never closed"},
 		{`data_dir: "C:\Users"`, "1:14: a backslash inside double quotes starts an escape"},
 		{"data_dir: note: this", "1:11: this value runs into a colon; put it in quotes"},
@@ -57,7 +58,7 @@ func TestOneMistakeIsOneProblemWithItsPlaceAndItsFix(t *testing.T) {
 		// Keys.
 		{"", "1:1: the file has no agents; add at least one agent"},
 		{"agnets: {a: {model: offline}}\nteams: {t: {members: [a]}}", `1:1: unknown key "agnets"; did you mean "agents"?`},
-		{"agents: {a: {modle: offline}}", `1:14: unknown key "modle"; did you mean "model"?`},
+		{"agents: {a: {moddel: offline}}", `1:14: unknown key "moddel"; did you mean "model"?`},
 		{"log: {colour: red}" + oneAgent, `1:7: unknown key "colour"; use one of: `},
 		{"log: {sk-1a2b3c}" + oneAgent, "1:7: unknown key [not shown]"},
 		{"# a\r\n# b\r\nlog:\r\nlog:" + oneAgent, `4:1: the key "log" is already on line 3; keep one of them`},
@@ -142,14 +143,14 @@ func TestEveryProblemIsListedInFileOrder(t *testing.T) {
 teams:
   shop: {members: [a], idle_reset: 5}
 agents:
-  a: {model: offline, nmae: A}
+  a: {model: offline, naem: A}
 redis: ${REDIS}`, variables{"SWITCHBOARD_ADMIN_TOKEN": "short"})
 
 	assert.Equal(t, []string{
 		" SWITCHBOARD_ADMIN_TOKEN has fewer than 16 characters; set a longer one, or unset it and the gateway makes one",
 		`2:27: unknown team "shpo"; did you mean "shop"?`,
 		"4:36: idle_reset is not a duration; write a number and a unit (ms, s, m or h), such as 30s or 24h",
-		`6:23: unknown key "nmae"; did you mean "name"?`,
+		`6:23: unknown key "naem"; did you mean "name"?`,
 		"7:8: the variable REDIS is not set; set it in the environment, or in a .env file beside this one",
 	}, got)
 }

@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	maxProblems = 100
-	maxChoices  = 12 // names that one fix offers
+	maxProblems   = 100
+	maxChoices    = 12 // names that one fix offers
+	comparedBytes = 32 // of a name, in the search for the nearest
 )
 
 // position is a place in a file, counted from 1. The zero value is the file as a whole.
@@ -109,12 +110,15 @@ func suggest(name string, known []string) (fix, meant string) {
 	if len(known) == 0 {
 		return "none is defined, so add it first", ""
 	}
-	name = strings.ToLower(name[:min(len(name), maxKeyBytes)])
+	fold := func(s string) string { return strings.ToLower(s[:min(len(s), comparedBytes)]) }
+	name = fold(name)
 	distance := make(map[string]int, len(known))
 	for _, candidate := range known {
-		lower := strings.ToLower(candidate)
-		// By its last part too, so that Madrid finds Europe/Madrid.
-		distance[candidate] = min(levenshtein.ComputeDistance(name, lower), levenshtein.ComputeDistance(name, path.Base(lower)))
+		compared := candidate
+		if !strings.Contains(name, "/") {
+			compared = path.Base(candidate) // so that Madrid finds Europe/Madrid
+		}
+		distance[candidate] = levenshtein.ComputeDistance(name, fold(compared))
 	}
 	nearest := slices.SortedFunc(slices.Values(known), func(a, b string) int {
 		return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(a, b))

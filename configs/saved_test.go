@@ -70,6 +70,11 @@ func TestAnUnquotedTokenIsKeptWhole(t *testing.T) {
 	}
 }
 
+func TestABlockOfTextKeepsItsTabs(t *testing.T) {
+	config := load(t, "agents:\n  a:\n    model:\toffline\t# why\n    instructions: | # how\n      bike\tprice\n", nil)
+	assert.Equal(t, "bike\tprice\n", config.Agents["a"].Instructions)
+}
+
 func TestANumberIsDecimalHoweverItIsWritten(t *testing.T) {
 	for _, text := range []string{"1000000", "1_000_000", "01000000", `"1000000"`} {
 		assert.Equal(t, 1_000_000, load(t, team("limits: {turns_per_minute: "+text+"}"), nil).Teams["t"].Limits.TurnsPerMinute, text)

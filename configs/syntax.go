@@ -86,11 +86,18 @@ func checkQuoting(tokens token.Tokens, r *report) {
 		switch {
 		case t.Type == token.StringType && strings.HasSuffix(t.Value, "$") && beforeBrace:
 			r.add(positionOf(t), `a variable inside { } or [ ] needs quotes; put the whole value in them, as in "${NAME}"`)
-		case t.Type == token.DoubleQuoteType && strings.Contains(t.Value, "\t") && strings.Contains(strings.TrimSpace(t.Origin), "\t"):
-			r.add(positionOf(t), `there is a tab inside these quotes; write a space, or \t`)
-			return // the lexer has lost its place
+		case i > 0 && misreadsTab(tokens[i-1], t):
+			r.add(positionOf(t), "there is a tab inside this value; write a space, or put the value in single quotes")
+			return
 		}
 	}
+}
+
+// misreadsTab reports a tab that the lexer drops from an unquoted value, or that makes it lose its place after double quotes.
+func misreadsTab(previous, t *token.Token) bool {
+	isBlock := previous.Type == token.LiteralType || previous.Type == token.FoldedType
+	return (t.Type == token.DoubleQuoteType || t.Type == token.StringType && !isBlock) &&
+		strings.Contains(strings.TrimSpace(t.Origin), "\t")
 }
 
 // explanations reword the parser's messages, by a phrase in each. The messages themselves can quote the file.
@@ -105,8 +112,8 @@ var explanations = []struct{ phrase, text string }{
 	{"mapping value", `this value runs into a colon; put it in quotes if it holds ": ", or else line up the next key with this one`},
 	{"reserved character", "a value cannot start with this character; put it in quotes"},
 	{"header option", "text follows | or > on the same line; start it on the next line, or put the value in quotes"},
-	{"key name", `this line is not "key: value"; add the colon, and a space after it`},
-	{"non-map value", `this line is not "key: value"; add the colon, and a space after it`},
+	{"key name", `this line is not "key: value"; add the colon, and an ordinary space after it`},
+	{"non-map value", `this line is not "key: value"; add the colon, and an ordinary space after it`},
 	{"", "this does not fit with what comes before it; line it up with its neighbours, and check their quotes and colons"},
 }
 
