@@ -123,6 +123,7 @@ func (s *Store) Close() (err error) {
 }
 
 // Recall reads what Remember stored, also while a gateway has the folder locked.
+// The error is fs.ErrNotExist if there is no store, or no such name in it.
 func Recall(dir, name string) (value string, err error) {
 	path := filepath.Join(dir, fileName)
 	if _, err := os.Stat(path); err != nil {
@@ -132,7 +133,9 @@ func Recall(dir, name string) (value string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = db.row(selectSetting, name).Scan(&value)
+	if err = db.row(selectSetting, name).Scan(&value); errors.Is(err, sql.ErrNoRows) {
+		err = os.ErrNotExist
+	}
 	return value, errors.Join(err, db.Close())
 }
 

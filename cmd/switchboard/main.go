@@ -1,0 +1,62 @@
+// Command switchboard puts a team of specialist AI agents behind a business's chat channels.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Demo     demoCommand     `cmd:"" help:"Run the example team in a web chat, with no set-up."`
+	Init     initCommand     `cmd:"" help:"Write a starter configuration."`
+	Check    checkCommand    `cmd:"" help:"Check a configuration."`
+	Serve    serveCommand    `cmd:"" help:"Run the gateway."`
+	Chat     chatCommand     `cmd:"" help:"Talk to a team in the terminal."`
+	Sessions sessionsCommand `cmd:"" help:"List, read, forget or delete a running gateway's sessions."`
+	Token    tokenCommand    `cmd:"" help:"Print the admin token."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+// stdio is a command's standard streams.
+type stdio struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	command := kong.Parse(&commands{},
+		kong.Name("switchboard"),
+		kong.Description("A team of specialist AI agents behind your chat channels."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.ShortUsageOnError(),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if err := command.Run(stdio{os.Stdin, os.Stdout, os.Stderr}); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(std stdio) error {
+	fmt.Fprintln(std.out, "switchboard", version())
+	return nil
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
