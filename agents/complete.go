@@ -108,3 +108,10 @@ func (v *visit) interrupted(ctx context.Context) error {
 	}
 	return v.budget.timeout()
 }
+
+// Probe asks one of a member's models once, with the member's real prompt and tools, to show that it would answer.
+func (t *Team) Probe(ctx context.Context, member *Agent, model Model) error {
+	d := &draft{Run: t.Begin(), dialogue: []Message{{Role: User, Text: "Hello"}}}
+	_, err := d.visit(ctx, t.seats[member.ID]).attempt(ctx, model)
+	return err
+}

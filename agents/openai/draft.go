@@ -27,7 +27,7 @@ func (d *draft) readWhole(body []byte, header http.Header) error {
 		return err
 	}
 	if len(reply.Choices) == 0 || reply.Choices[0].Message == nil {
-		return temporary("the answer has no choices, or none with a message")
+		return nil // an empty completion
 	}
 	message := reply.Choices[0].Message
 	d.answer.write(cmp.Or(string(message.Content), message.Refusal))

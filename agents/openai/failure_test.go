@@ -75,8 +75,6 @@ func TestFailuresSayWhyAndWhetherToTryAgain(t *testing.T) {
 			{raw(200, `{"choices":[{"message":{"content":"Half"},"error":{"message":"Lost"}}]}`), temporary, "OK: Lost"},
 			{fail(200, "invalid_request_error", "Wrong"), final, "Wrong"},
 			{fail(200, "insufficient_quota", "Spent"), final, "Spent"},
-			{raw(200, `{"choices":[]}`), temporary, "no choices"},
-			{raw(200, `{"choices":[{"finish_reason":"stop"}]}`), temporary, "none with a message"},
 			{raw(200, "<html>").WithHeader("Content-Type", "text/html"), temporary, "(text/html) is no chat completion"},
 			{openaitest.Reply{Text: "Half", Calls: calls, Finish: "length"}, final, "max_output_tokens"},
 			{openaitest.Reply{Text: "Half", Calls: calls, Finish: "content_filter"}, final, "content_filter"},

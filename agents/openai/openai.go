@@ -51,8 +51,9 @@ type Model struct {
 	settings sdk.ChatCompletionRequest // what every request holds
 	secrets  []secrets.Secret
 
-	// startsThinking is whether the latest reply began with reasoning that had no opening tag.
-	startsThinking atomic.Bool
+	// Reasoning with no opening tag looks like an answer until it ends. So streams are previewed only once
+	// the model has replied, and only as long as it has never done that.
+	replied, startsThinking atomic.Bool
 }
 
 // New checks the options. It sends nothing.
@@ -141,7 +142,8 @@ func (m *Model) Complete(ctx context.Context, request agents.Request) (agents.Co
 	var reply draft
 	err := m.ask(attempt, cancel, request, &reply)
 	if err == nil {
-		m.startsThinking.Store(reply.answer.startedThinking)
+		m.startsThinking.CompareAndSwap(false, reply.answer.startedThinking)
+		m.replied.Store(true)
 		return reply.completion(), nil
 	}
 	switch {
@@ -181,7 +183,7 @@ func (m *Model) ask(ctx context.Context, abort func(), request agents.Request, r
 	case call.whole != nil: // the server chose not to stream
 		return reply.readWhole(call.whole, call.header)
 	}
-	reply.answer.preview, reply.answer.unsure = request.Preview, m.startsThinking.Load()
+	reply.answer.preview, reply.answer.unsure = request.Preview, !m.replied.Load() || m.startsThinking.Load()
 	return reply.readStream(stream, call.header)
 }
 

@@ -97,14 +97,30 @@ func TestReasoningIsNeverPreviewedWhereverTheChunksAreCut(t *testing.T) {
 	})
 }
 
-func TestAModelThatLeavesOutTheOpeningTagIsNotPreviewedBeforeItsClosingTagAgain(t *testing.T) {
+func TestAModelThatLeavesOutTheOpeningTagIsNeverPreviewedBeforeItsClosingTag(t *testing.T) {
 	thinking := openaitest.Events(text("hmm"), text("</think>"), text("Yes"), text(", sure"), stop)
 	plain := openaitest.Events(text("No"), stop)
-	model := newModel(t, openaitest.New(t, openaitest.InOrder(thinking, thinking, plain, plain)).URL, openai.Options{})
+	model := newModel(t, openaitest.New(t, openaitest.InOrder(thinking, plain, thinking, plain)).URL, openai.Options{})
 
-	for _, want := range [][]string{{"hmm", "Yes", "Yes, sure"}, {"Yes", "Yes, sure"}, nil, {"No"}} {
+	for _, want := range [][]string{{"Yes", "Yes, sure"}, nil, {"Yes", "Yes, sure"}, nil} {
 		_, previews := watch(t, model)
 		assert.Equal(t, want, previews)
+	}
+}
+
+func TestAModelIsPreviewedOnceItHasShownThatItAnswersAtOnce(t *testing.T) {
+	model := canned(openaitest.Events(text("No"), stop)).model(t, openai.Options{})
+
+	for _, want := range [][]string{nil, {"No"}} {
+		_, previews := watch(t, model)
+		assert.Equal(t, want, previews)
+	}
+}
+
+func TestNoChoicesIsAnEmptyCompletion(t *testing.T) {
+	for _, body := range []string{`{"choices":[]}`, `{"choices":[{"finish_reason":"stop"}]}`} {
+		got, _ := watch(t, canned(openaitest.Reply{Body: body}).model(t, openai.Options{}))
+		assert.Empty(t, got)
 	}
 }
 
