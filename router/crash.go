@@ -5,12 +5,11 @@ import (
 	"switchboard/texts"
 )
 
-// Every session that a dying process held is suspected of having killed it. After suspectAfter crashes in a row
-// the suspects run one at a time, so that only the guilty one goes on to reach guiltyAfter.
-const (
-	suspectAfter = 2
-	guiltyAfter  = 4
-)
+// Every session that a dying process held is suspected of having killed it. The more crashes in a row it has seen,
+// the fewer suspects run beside it, so that bystanders get clear and only the guilty one is set aside.
+var suspectsAtOnce = [...]int64{suspectRoom, suspectRoom, 256, 16, 1}
+
+const suspectRoom = 1 << 20
 
 const crashedTooOften = "set aside, because the gateway crashed on it again and again"
 
@@ -19,17 +18,14 @@ func (w *worker) recoverFromCrash() error {
 	if !w.ready(w.state, 0) {
 		return nil
 	}
-	if w.state.Crashes >= guiltyAfter {
+	if w.state.Crashes >= len(suspectsAtOnce) {
 		return w.setAside()
 	}
-	if w.state.Crashes >= suspectAfter {
-		select {
-		case w.alone <- struct{}{}:
-			defer func() { <-w.alone }()
-		case <-w.ctx.Done():
-			return nil
-		}
+	share := suspectRoom / suspectsAtOnce[w.state.Crashes]
+	if w.suspects.Acquire(w.ctx, share) != nil {
+		return nil //nolint:nilerr // the worker was stopped, which the next step deals with
 	}
+	defer w.suspects.Release(share)
 	state := w.state
 	state.Crashes++
 	if _, err := w.save(sessions.Change{State: state}); err != nil || w.released {

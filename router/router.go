@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"switchboard/agents"
 	"switchboard/channels"
 	"switchboard/sessions"
@@ -45,15 +47,15 @@ type Options struct {
 
 // Router runs the sessions of some channels.
 type Router struct {
-	store   sessions.Store
-	log     *slog.Logger
-	routes  map[string]*route
-	names   []string // of the routes, sorted
-	crew    *crew
-	windows *windows
-	meter   *meter
-	wakeUp  chan struct{}
-	alone   chan struct{} // held while a session that may crash the process runs
+	store    sessions.Store
+	log      *slog.Logger
+	routes   map[string]*route
+	names    []string // of the routes, sorted
+	crew     *crew
+	windows  *windows
+	meter    *meter
+	wakeUp   chan struct{}
+	suspects *semaphore.Weighted // sessions that may crash the process
 }
 
 // New returns a router that accepts messages at once, and answers them while Run runs.
@@ -61,7 +63,7 @@ func New(o Options) *Router {
 	r := &Router{
 		store: o.Store, log: o.Log, routes: map[string]*route{},
 		crew: newCrew(cmp.Or(o.Workers, defaultWorkers)), windows: newWindows(o.Store), meter: newMeter(o.Store, o.Routes),
-		wakeUp: make(chan struct{}, 1), alone: make(chan struct{}, 1),
+		wakeUp: make(chan struct{}, 1), suspects: semaphore.NewWeighted(suspectRoom),
 	}
 	for _, spec := range o.Routes {
 		r.routes[spec.Name] = &route{Route: spec, router: r}
