@@ -25,6 +25,8 @@ type Request struct {
 	System   string
 	Messages []Message
 	Tools    []Tool
+	// MustCall asks for a tool call rather than words, of a provider that can be told so.
+	MustCall bool
 	// Preview, when set, receives all the text so far each time that it grows.
 	Preview func(text string)
 }
@@ -41,11 +43,26 @@ const (
 
 // Message is one message of a prompt.
 type Message struct {
-	Role     Role
-	Text     string
-	Passages []Passage // retrieved for the customer's current message
-	Calls    []Call    // what an Assistant message asked for
-	CallID   string    // the call that a ToolResult answers
+	Role      Role
+	Text      string
+	Passages  []Passage // retrieved for the customer's current message
+	Images    []Image   // of a User message, for a model that can see
+	Calls     []Call    // what an Assistant message asked for
+	Reasoning Reasoning // what came with those calls, from any model or none
+	CallID    string    // the call that a ToolResult answers
+}
+
+// Image is a JPEG, PNG or WebP picture.
+type Image struct {
+	MIME string
+	Data []byte
+}
+
+// Reasoning is what a provider wants back beside its own tool calls. It is stored in the journal, shown to nobody,
+// and returned only to the model that made it.
+type Reasoning struct {
+	Model string          `json:"model"` // its Name
+	Data  json.RawMessage `json:"data"`
 }
 
 // Content is the message as a language model reads it: the words as they are, then the passages.
@@ -63,33 +80,18 @@ func (m Message) Content() string {
 	return content.String()
 }
 
-// Tool is a function that the model may call.
-type Tool struct {
-	Name        string
-	Description string
-	Parameters  json.RawMessage // a JSON schema
-}
-
-// TransferPrefix starts the name of each handoff tool. Such a tool's description is the teammate's purpose.
-const TransferPrefix = "transfer_to_"
-
-// Call is a model's use of a tool. Its name and arguments are as the model wrote them, and unchecked.
-type Call struct {
-	ID        string // not empty, and distinct within a prompt
-	Name      string
-	Arguments string
-}
-
 // Completion is a model's reply.
 type Completion struct {
-	Text  string
-	Calls []Call
-	Usage conversation.Usage
+	Text      string
+	Calls     []Call
+	Reasoning Reasoning // set only beside calls
+	Usage     conversation.Usage
 }
 
 // ModelError is a failed attempt. Its text reaches operators and logs, so it holds no secret.
 type ModelError struct {
 	Temporary  bool          // another attempt may succeed
+	Overflow   bool          // the prompt is too long for the model
 	RetryAfter time.Duration // the least wait that the provider asked for
 	Err        error
 }
@@ -97,6 +99,12 @@ type ModelError struct {
 func (e *ModelError) Error() string { return e.Err.Error() }
 
 func (e *ModelError) Unwrap() error { return e.Err }
+
+// Transcriber turns speech into text. It is called concurrently.
+type Transcriber interface {
+	// Transcribe makes one attempt on a recording, whose file name may be empty. Its errors are like a Model's.
+	Transcribe(ctx context.Context, name, mime string, audio []byte) (string, error)
+}
 
 // Knowledge is what an agent can look up. It is called concurrently.
 type Knowledge interface {

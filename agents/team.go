@@ -38,9 +38,10 @@ type Limits struct {
 	MaxTokens     int64
 	Timeout       time.Duration
 
-	TurnsPerMinute int // per session
-	DailyTokens    int64
-	WindowChars    int // of history in a prompt
+	TurnsPerMinute  int // per session
+	DailyTokens     int64
+	WindowChars     int // of history in a prompt
+	ToolResultChars int // of one result in a prompt
 }
 
 // seat is an agent as a member of one team, with the parts of its prompt that never change.

@@ -3,7 +3,6 @@ package channels
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"switchboard/conversation"
@@ -17,7 +16,7 @@ type Channel interface {
 	// They are stored before they are sent, so their encoding is part of the stored format.
 	Format(markdown string) [][]byte
 	// Send makes one attempt to deliver one part. An error that is no *SendError counts as Unknown.
-	Send(ctx context.Context, to conversation.Address, part conversation.Part) error
+	Send(ctx context.Context, to Recipient, part Outgoing) error
 }
 
 // Gateway is what a channel sees of the router.
@@ -25,58 +24,46 @@ type Gateway interface {
 	// Accept stores messages in order, and drops those that it has seen before.
 	// Acknowledge them to the platform only once it has returned nil.
 	Accept(ctx context.Context, messages ...Message) error
+	// Confirm stores what the platform says of parts that were sent. Receipts may repeat, come in any order,
+	// or have keys that are not ours. Acknowledge them to the platform only once it has returned nil.
+	Confirm(ctx context.Context, receipts ...Receipt) error
 	// Transcript reads a conversation's lines from a position on, for a channel that shows its own history,
 	// and the messages that are accepted but not yet in it. It reads at most the latest limit lines.
 	Transcript(ctx context.Context, of conversation.Address, from int64, limit int) ([]conversation.Line, []Message, error)
+	// File reads the bytes of a file in a conversation's transcript. The error is fs.ErrNotExist if there is none.
+	File(ctx context.Context, of conversation.Address, id string) ([]byte, error)
 	// Report tells operators that the channel is down, and why. Nil says that it works.
 	Report(problem error)
 }
 
-// Kind says what a message asks for.
-type Kind string
+// Recipient is a contact, and their latest message.
+type Recipient struct {
+	conversation.Contact
+	LastHeard time.Time // when they sent it; zero if they have never written
+	LastRef   string    // its Ref
+}
 
-// The kinds of message.
+// Outgoing is a part on its way to the platform.
+type Outgoing struct {
+	conversation.Part
+	Data []byte // the bytes of its File, if it is one
+}
+
+// Delivery is how far a reply has got.
+type Delivery string
+
+// The states of a reply, each of which overrides those before it.
 const (
-	Text       Kind = ""           // words for the agents
-	Start      Kind = "start"      // asks for the intro
-	Reset      Kind = "reset"      // asks the agents to start afresh
-	Unreadable Kind = "unreadable" // Text names what it was, such as "sticker"
+	Pending   Delivery = "pending"
+	Sent      Delivery = "sent"
+	Delivered Delivery = "delivered"
+	Read      Delivery = "read"
+	Failed    Delivery = "failed"
 )
 
-// Message is what a customer sent, normalized. It waits in the session's inbox as JSON.
-type Message struct {
-	// ID tells a platform's retry from a new message. It need only be unique within the conversation.
-	ID string `json:"-"`
-	// RetriedFor is how long the platform may send it again.
-	RetriedFor time.Duration        `json:"-"`
-	From       conversation.Contact `json:"-"`
-
-	Kind Kind      `json:"kind,omitempty"`
-	Text string    `json:"text"`
-	At   time.Time `json:"at"` // set by the router
-}
-
-// Typist is a channel that can show that a reply is being written.
-type Typist interface {
-	// Typing shows the indicator for at least five seconds.
-	Typing(ctx context.Context, to conversation.Address) error
-}
-
-// Previewer is a channel that can show a reply while it is being written.
-type Previewer interface {
-	// Preview returns nil if nobody is watching. Otherwise show receives the whole draft each time that it
-	// changes, and "" when it is withdrawn. Show must not block, and is not called once ctx has ended.
-	Preview(ctx context.Context, to conversation.Address) (show func(draft string))
-}
-
-// Checker is a channel whose credentials can be tried without side effects.
-type Checker interface {
-	// Check says who the platform takes us for, such as "@shop_bot".
-	Check(ctx context.Context) (identity string, err error)
-}
-
-// Server is a channel that needs a place on the gateway's HTTP server.
-type Server interface {
-	// Mount adds the channel's routes. It is called once, before Receive and before the server starts.
-	Mount(mux *http.ServeMux, gateway Gateway)
+// Receipt is a platform's word on a part. Any receipt shows that the part is not to be sent again.
+type Receipt struct {
+	Key      string // the part's
+	Delivery Delivery
+	Reason   string // why it Failed
 }

@@ -16,7 +16,7 @@ const (
 // SendError is a failed send. Its text reaches operators and logs, so it holds no secret.
 type SendError struct {
 	Failure    Failure
-	RetryAfter time.Duration
+	RetryAfter time.Duration // beside Unknown, how long to wait for a Receipt; 0 leaves the wait to the router
 	Err        error
 }
 

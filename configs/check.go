@@ -1,11 +1,6 @@
 package configs
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"net/netip"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,14 +9,15 @@ import (
 
 // check finds the problems that involve more than one value, or the world outside the file.
 func (l *loader) check(c *Config) {
-	for _, n := range l.root.child("knowledge").children {
-		l.checkPaths(n.child("paths"), c.Knowledge[n.key].Paths)
-	}
+	l.checkProviders(c)
+	l.checkKnowledge(c)
+	l.checkTools(c)
 	for _, n := range l.root.child("agents").children {
 		agent := c.Agents[n.key]
 		l.checkModel(c, n.child("model"), agent.Model)
 		l.checkModel(c, n.child("fallback_model"), agent.FallbackModel)
 		l.checkList(n.child("knowledge"), "knowledge", agent.Knowledge, "knowledge")
+		l.checkList(n.child("tools"), "tool", agent.Tools, "tools")
 	}
 	for _, n := range l.root.child("teams").children {
 		l.checkTeam(c, n, c.Teams[n.key])
@@ -58,45 +54,13 @@ func (l *loader) checkList(n *node, kind string, names []string, section string)
 	}
 }
 
-func (l *loader) checkPaths(n *node, paths []string) {
-	for i, item := range n.children {
-		_, err := os.Stat(l.absolute(paths[i]))
-		if errors.Is(err, fs.ErrNotExist) {
-			l.reject(item, "this file or folder does not exist", "create it, or correct the path, which starts from "+l.dir)
-		} else if err != nil {
-			l.reject(item, "this path cannot be read: "+errors.Unwrap(err).Error(), "correct it, or its permissions")
-		}
-	}
-}
-
-func (l *loader) checkModel(c *Config, n *node, model ModelRef) {
-	id, _ := model.Split()
-	if model == "" || model == Offline || n.broken || !l.refers(n, "provider", id, "providers") {
-		return
-	}
-	if provider := c.Providers[id]; provider.APIKey == "" && needsKey(provider.BaseURL) {
-		key := l.root.child("providers").child(id).child("api_key")
-		l.reject(key, "provider "+quote(id)+" has no api_key", "set one, since an agent uses this provider")
-	}
-}
-
-// needsKey tells a public service from a server of the user's own, which may ask for no key.
-func needsKey(baseURL string) bool {
-	u := parseURL(baseURL, "https")
-	if u == nil {
-		return false
-	}
-	if ip, err := netip.ParseAddr(u.Hostname()); err == nil {
-		return !ip.IsLoopback() && !ip.IsPrivate()
-	}
-	return strings.Contains(u.Hostname(), ".")
-}
-
 func (l *loader) checkTeam(c *Config, n *node, team Team) {
 	if agent, shared := l.root.child("agents").byKey[n.key]; shared {
 		l.add(n.keyAt, "%s is also the ID of the agent on line %d; rename the team or the agent", quote(n.key), agent.keyAt.line)
 	}
 	l.checkList(n.child("members"), "member", team.Members, "agents")
+	l.checkList(n.child("knowledge"), "knowledge", team.Knowledge, "knowledge")
+	l.checkRemoteModel(c, n.child("transcription_model"), team.TranscriptionModel)
 	l.checkDefaultAgent(n, team)
 	if len(team.Members) > 1 {
 		l.checkPurposes(c, team.Members)
@@ -148,30 +112,4 @@ func (l *loader) checkMessages(n *node) {
 			l.unknown(message.name(), "message", message.key, known)
 		}
 	}
-}
-
-func (l *loader) checkChannels(c *Config) {
-	owners := map[string]string{} // by token
-	for _, n := range l.root.child("channels").children {
-		channel := c.Channels[n.key]
-		if !n.child("team").broken && channel.Team != "" {
-			l.refers(n.child("team"), "team", channel.Team, "teams", "agents")
-		}
-		token := channel.token()
-		if owner, taken := owners[token]; taken && token != "" {
-			l.reject(n.child("token"), fmt.Sprintf("channel %s has the same token as %s", quote(n.key), quote(owner)), "give each its own")
-		}
-		owners[token] = n.key
-	}
-}
-
-// token is what no two channels may share, or empty.
-func (c Channel) token() string {
-	switch {
-	case c.Telegram != nil:
-		return string(c.Telegram.Token)
-	case c.Web != nil:
-		return c.Web.Token
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package configs
 
 import (
 	"cmp"
-	"net/url"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -30,15 +29,6 @@ func (l *loader) completeHost(host *Host) {
 
 // complete fills in the defaults that depend on other values, in a configuration that has passed its checks.
 func (l *loader) complete(c *Config) {
-	for id, provider := range c.Providers {
-		provider.MaxTokensField = cmp.Or(provider.MaxTokensField, maxTokensField(provider.BaseURL))
-		c.Providers[id] = provider
-	}
-	for _, knowledge := range c.Knowledge {
-		for i, path := range knowledge.Paths {
-			knowledge.Paths[i] = l.absolute(path)
-		}
-	}
 	for id, agent := range c.Agents {
 		agent.Name = cmp.Or(agent.Name, id)
 		c.Agents[id] = agent
@@ -77,14 +67,6 @@ func addTeamsOfOne(c *Config) {
 		team.Name, team.Members = agent.Name, []string{id}
 		c.Teams[id] = team
 	}
-}
-
-func maxTokensField(baseURL string) string {
-	u, err := url.Parse(strings.ToLower(baseURL))
-	if err == nil && (strings.HasSuffix(u.Hostname(), ".openai.com") || strings.HasSuffix(u.Hostname(), ".azure.com")) {
-		return "max_completion_tokens"
-	}
-	return "max_tokens"
 }
 
 func (l *loader) absolute(path string) string {

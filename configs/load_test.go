@@ -90,11 +90,11 @@ teams: {t: {members: [a]}}`+oneAgent, nil)
 		BaseURL: "http://localhost:11434/v1", Timeout: 45 * time.Second, Stream: "auto", MaxTokensField: "max_tokens",
 	}, config.Providers["local"])
 	assert.Equal(t, configs.Team{
-		Name: "t", Strategy: "handoff", Members: []string{"a"}, DefaultAgent: "a", Timezone: "UTC", Language: "en",
+		Name: "t", Strategy: "handoff", Members: []string{"a"}, DefaultAgent: "a", Timezone: "UTC", TakeoverTimeout: 2 * time.Hour, ApproveFrom: "critical", Language: "en",
 		Messages: map[texts.Key]texts.Translations{},
 		Limits: configs.Limits{
 			MaxHops: 3, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
-			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000,
+			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000, ToolResultChars: 8000,
 		},
 	}, config.Teams["t"])
 }

@@ -1,6 +1,6 @@
 // Package configs is the configuration file: its schema, its strict loader, and the example team.
 //
-// The structs in this file drive the loader, through these tags:
+// The structs drive the loader, through these tags:
 //
 //	yaml      the key
 //	default   what stands for a value that is absent or empty
@@ -22,11 +22,16 @@ import (
 // Config is a checked configuration file. Its defaults are filled in, its paths are absolute,
 // and every name in it refers to something that exists.
 type Config struct {
-	Host      `yaml:",inline"`
-	Log       Log                  `yaml:"log"`
-	Providers map[string]Provider  `yaml:"providers" format:"id"`
-	Knowledge map[string]Knowledge `yaml:"knowledge" format:"id"`
-	Agents    map[string]Agent     `yaml:"agents" format:"id" required:"add at least one agent"`
+	Host `yaml:",inline"`
+	Log  Log `yaml:"log"`
+	// PublicURL is where the world reaches the gateway, for webhooks and links. It has no final slash.
+	PublicURL string `yaml:"public_url" format:"url"`
+	// TrustedProxies are the addresses and ranges whose X-Forwarded-For is believed.
+	TrustedProxies []string             `yaml:"trusted_proxies" format:"network"`
+	Providers      map[string]Provider  `yaml:"providers" format:"id"`
+	Knowledge      map[string]Knowledge `yaml:"knowledge" format:"id"`
+	Tools          map[string]Tool      `yaml:"tools" format:"id"`
+	Agents         map[string]Agent     `yaml:"agents" format:"id" required:"add at least one agent"`
 	// Teams also holds a team of one, under the agent's ID, for each agent that is not in a team or that a channel names.
 	Teams    map[string]Team    `yaml:"teams" format:"id"`
 	Channels map[string]Channel `yaml:"channels" format:"id"`
@@ -48,23 +53,6 @@ type Log struct {
 	Format string `yaml:"format" default:"text" oneof:"text json"`
 }
 
-// Provider is a server that speaks OpenAI's chat completions.
-type Provider struct {
-	BaseURL string         `yaml:"base_url" format:"url" required:"give the address of the API, such as https://api.openai.com/v1"`
-	APIKey  secrets.Secret `yaml:"api_key" format:"credential"`
-	Timeout time.Duration  `yaml:"timeout" default:"45s" min:"1ms" max:"1h"` // of one attempt
-	// Stream, when auto, is on only if a customer can watch.
-	Stream string `yaml:"stream" default:"auto" oneof:"auto always never"`
-	// MaxTokensField is the name that this server gives the output cap.
-	// The default is max_completion_tokens at OpenAI and Azure, and max_tokens elsewhere.
-	MaxTokensField string `yaml:"max_tokens_field" oneof:"max_tokens max_completion_tokens"`
-}
-
-// Knowledge is a set of files and folders.
-type Knowledge struct {
-	Paths []string `yaml:"paths" required:"list at least one file or folder"`
-}
-
 // Agent is a specialist.
 type Agent struct {
 	Name            string   `yaml:"name"` // default: its ID
@@ -75,7 +63,10 @@ type Agent struct {
 	Temperature     *float64 `yaml:"temperature" min:"0" max:"2"`              // sent only when set
 	MaxOutputTokens int      `yaml:"max_output_tokens" min:"1" max:"10000000"` // sent only when set
 	ReasoningEffort string   `yaml:"reasoning_effort"`                         // sent only when set
+	Vision          bool     `yaml:"vision"`                                   // its models can see photos
 	Knowledge       []string `yaml:"knowledge"`
+	Tools           []string `yaml:"tools"`
+	Approval        string   `yaml:"approval" oneof:"always never"`
 }
 
 // ModelRef is "provider/model", where the model's own name may hold slashes, or Offline.
@@ -92,48 +83,31 @@ func (m ModelRef) Split() (provider, model string) {
 
 // Team is agents that share a conversation.
 type Team struct {
-	Name         string                           `yaml:"name"` // default: its ID
-	Strategy     string                           `yaml:"strategy" default:"handoff" oneof:"handoff"`
-	Members      []string                         `yaml:"members" required:"list the IDs of the agents in this team"`
-	DefaultAgent string                           `yaml:"default_agent"`          // default: the first member
-	Instructions string                           `yaml:"instructions"`           // shared by the members
-	Timezone     string                           `yaml:"timezone" default:"UTC"` // an IANA name
-	Language     texts.Language                   `yaml:"language" default:"en" format:"language"`
-	IdleReset    time.Duration                    `yaml:"idle_reset" min:"0s" max:"8760h"` // off unless set
-	Limits       Limits                           `yaml:"limits"`
-	Messages     map[texts.Key]texts.Translations `yaml:"messages"` // a bare text stands for texts.Every
+	Name               string                           `yaml:"name"` // default: its ID
+	Strategy           string                           `yaml:"strategy" default:"handoff" oneof:"handoff"`
+	Members            []string                         `yaml:"members" required:"list the IDs of the agents in this team"`
+	DefaultAgent       string                           `yaml:"default_agent"`          // default: the first member
+	Instructions       string                           `yaml:"instructions"`           // shared by the members
+	Timezone           string                           `yaml:"timezone" default:"UTC"` // an IANA name
+	Language           texts.Language                   `yaml:"language" default:"en" format:"language"`
+	IdleReset          time.Duration                    `yaml:"idle_reset" min:"0s" max:"8760h"`                    // off unless set
+	TakeoverTimeout    time.Duration                    `yaml:"takeover_timeout" default:"2h" min:"1s" max:"8760h"` // of staff silence
+	Knowledge          []string                         `yaml:"knowledge"`                                          // shared by the members
+	TranscriptionModel ModelRef                         `yaml:"transcription_model" format:"model"`
+	Approval           string                           `yaml:"approval" oneof:"always never"`
+	ApproveFrom        string                           `yaml:"approve_from" default:"critical" oneof:"read write critical"`
+	Limits             Limits                           `yaml:"limits"`
+	Messages           map[texts.Key]texts.Translations `yaml:"messages"` // a bare text stands for texts.Every
 }
 
 // Limits bound a turn, a session and a day. Only MaxHops may be 0.
 type Limits struct {
-	MaxHops        int           `yaml:"max_hops" default:"3" min:"0" max:"100"`
-	MaxIterations  int           `yaml:"max_iterations" default:"25" min:"1" max:"1000"`
-	MaxTokens      int64         `yaml:"max_tokens" default:"200000" min:"1" max:"1000000000"`
-	Timeout        time.Duration `yaml:"timeout" default:"2m" min:"1ms" max:"24h"`
-	TurnsPerMinute int           `yaml:"turns_per_minute" default:"30" min:"1" max:"1000000000"`
-	DailyTokens    int64         `yaml:"daily_tokens" default:"50000000" min:"1" max:"1000000000000"`
-	WindowChars    int           `yaml:"window_chars" default:"24000" min:"1000" max:"10000000"` // of history in a prompt
-}
-
-// Channel puts a team on a platform. Its `type` decides which other keys it takes, and which one of the pointers is set.
-type Channel struct {
-	Type     string        `yaml:"type"`
-	Team     string        `yaml:"team" required:"name the team or the agent that answers here"`
-	Debounce time.Duration `yaml:"debounce" min:"0s" max:"1m"` // a quiet period before a turn; off unless set
-
-	Telegram *Telegram `yaml:"-" variant:"telegram"`
-	Web      *Web      `yaml:"-" variant:"web"`
-}
-
-// Telegram is the settings of a channel of type telegram.
-type Telegram struct {
-	Token  secrets.Secret `yaml:"token" format:"bot_token" required:"give the bot's token from @BotFather, or remove this channel"`
-	APIURL string         `yaml:"api_url" default:"https://api.telegram.org" format:"url"`
-}
-
-// Web is the settings of a channel of type web.
-type Web struct {
-	// Token is the public last part of the chat's address, /c/<token>. Default: one that the gateway makes and keeps.
-	Token string `yaml:"token" format:"slug"`
-	Title string `yaml:"title"` // default: the team's name
+	MaxHops         int           `yaml:"max_hops" default:"3" min:"0" max:"100"`
+	MaxIterations   int           `yaml:"max_iterations" default:"25" min:"1" max:"1000"`
+	MaxTokens       int64         `yaml:"max_tokens" default:"200000" min:"1" max:"1000000000"`
+	Timeout         time.Duration `yaml:"timeout" default:"2m" min:"1ms" max:"24h"`
+	TurnsPerMinute  int           `yaml:"turns_per_minute" default:"30" min:"1" max:"1000000000"`
+	DailyTokens     int64         `yaml:"daily_tokens" default:"50000000" min:"1" max:"1000000000000"`
+	WindowChars     int           `yaml:"window_chars" default:"24000" min:"1000" max:"10000000"` // of history in a prompt
+	ToolResultChars int           `yaml:"tool_result_max_chars" default:"8000" min:"500" max:"1000000"`
 }

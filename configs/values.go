@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"net/netip"
 	"net/url"
 	"reflect"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 	"time"
 )
 
-// decodeSingle stores a text, a number or a duration, or a pointer to one if there is a value.
+// decodeSingle stores a text, a switch, a number or a duration, or a pointer to one if there is a value.
 func (l *loader) decodeSingle(n *node, target reflect.Value, tag reflect.StructTag) (given bool) {
 	written, ok := l.expand(n)
 	given = strings.TrimSpace(written) != ""
@@ -33,6 +34,12 @@ func (l *loader) decodeSingle(n *node, target reflect.Value, tag reflect.StructT
 	switch {
 	case target.Type() == reflect.TypeFor[time.Duration]():
 		target.SetInt(int64(durations.decode(l.report, n, text, tag)))
+	case target.Kind() == reflect.Bool:
+		word := strings.ToLower(strings.TrimSpace(text))
+		yes := slices.Contains([]string{"true", "yes", "on"}, word)
+		if target.SetBool(yes); !yes && !slices.Contains([]string{"false", "no", "off"}, word) {
+			l.reject(n, n.key+" is neither true nor false", "write one of them")
+		}
 	case target.CanInt():
 		target.SetInt(integers.decode(l.report, n, text, tag))
 	case target.CanFloat():
@@ -137,6 +144,19 @@ var formats = map[string]format{
 	"bot_token": {
 		name: "a Telegram bot token", fix: "copy all of it from @BotFather: digits, a colon, then letters and digits",
 		tidy: strings.TrimSpace, valid: matches(`^\d+:[\w-]+$`),
+	},
+	"network": {
+		name: "an IP address or range", fix: "write one such as 10.0.0.7 or 172.16.0.0/12",
+		tidy: func(text string) string {
+			if ip, err := netip.ParseAddr(strings.TrimSpace(text)); err == nil {
+				return netip.PrefixFrom(ip, ip.BitLen()).String()
+			}
+			return strings.TrimSpace(text)
+		},
+		valid: func(text string) bool {
+			_, err := netip.ParsePrefix(text)
+			return err == nil
+		},
 	},
 	"slug": {
 		name: "fit for a web address", fix: "use only the letters a to z, digits, - and _",

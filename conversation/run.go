@@ -49,7 +49,8 @@ type Step struct {
 
 // Usage counts tokens.
 type Usage struct {
-	Input  int64 `json:"input"`
-	Output int64 `json:"output"`
-	Cached int64 `json:"cached,omitempty"` // the share of Input that the provider had cached
+	Input  int64   `json:"input"`
+	Output int64   `json:"output"`
+	Cached int64   `json:"cached,omitempty"` // the share of Input that the provider had cached
+	Cost   float64 `json:"cost,omitempty"`   // in the currency of the provider's prices, where it has any
 }

@@ -26,7 +26,7 @@ func (w *worker) deliver() error {
 	}
 	state := w.state
 	state.Crashes = 0
-	err := w.route.Channel.Send(w.crew.writing, w.contact.Address, state.Outbox[0])
+	err := w.route.Channel.Send(w.crew.writing, channels.Recipient{Contact: w.contact}, channels.Outgoing{Part: state.Outbox[0]})
 	if err == nil {
 		state.Outbox, state.Retry = state.Outbox[1:], sessions.Retry{}
 	} else if again := retry(&state.Retry, err); !again {

@@ -140,3 +140,7 @@ func (r *Router) Channels() []ChannelHealth {
 	}
 	return all
 }
+
+func (rt *route) Confirm(context.Context, ...channels.Receipt) error { return nil }
+
+func (rt *route) File(context.Context, conversation.Address, string) ([]byte, error) { return nil, nil }

@@ -25,7 +25,7 @@ func (w *worker) showTyping(ctx context.Context) (stop func()) {
 	timer := time.AfterFunc(typingAfter, func() {
 		defer close(done)
 		for again := true; again; again = sleep(ctx, typingEvery) {
-			if err := typist.Typing(ctx, w.contact.Address); err != nil && ctx.Err() == nil {
+			if err := typist.Typing(ctx, channels.Recipient{Contact: w.contact}); err != nil && ctx.Err() == nil {
 				w.report(slog.LevelDebug, "the typing indicator failed", slog.Any("error", err))
 			}
 		}

@@ -189,7 +189,7 @@ func (c *connection) Format(markdown string) (parts [][]byte) {
 	return parts
 }
 
-func (c *connection) Send(_ context.Context, to conversation.Address, part conversation.Part) error {
+func (c *connection) Send(_ context.Context, to channels.Recipient, part channels.Outgoing) error {
 	if c.link.dead.Load() {
 		return errCut
 	}
@@ -211,7 +211,7 @@ func (c *connection) Send(_ context.Context, to conversation.Address, part conve
 	return nil
 }
 
-func (c *connection) Typing(context.Context, conversation.Address) error {
+func (c *connection) Typing(context.Context, channels.Recipient) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.typing = append(c.typing, time.Now())

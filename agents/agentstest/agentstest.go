@@ -115,7 +115,7 @@ func (ms *Models) Shop() agents.Team {
 		Members: []*agents.Agent{ms.Agent("sales"), ms.Agent("workshop"), ms.Agent("admin")},
 		Limits: agents.Limits{
 			MaxHops: 3, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
-			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000,
+			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000, ToolResultChars: 8000,
 		},
 	}
 }

@@ -17,7 +17,8 @@ import (
 )
 
 // Send delivers one part. If Telegram refuses its form, the same words go out as plain text.
-func (b *Bot) Send(ctx context.Context, to conversation.Address, part conversation.Part) error {
+func (b *Bot) Send(ctx context.Context, recipient channels.Recipient, part channels.Outgoing) error {
+	to := recipient.Address
 	if err := b.owns(to); err != nil {
 		return err
 	}
@@ -67,7 +68,8 @@ func (b *Bot) sendMessage(ctx context.Context, to conversation.Address, p payloa
 }
 
 // Typing shows "typing" in the chat for five seconds, or until the next message.
-func (b *Bot) Typing(ctx context.Context, to conversation.Address) error {
+func (b *Bot) Typing(ctx context.Context, recipient channels.Recipient) error {
+	to := recipient.Address
 	if err := b.owns(to); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ package terminal
 import (
 	"context"
 	"strconv"
-	"strings"
 	"time"
 
 	"switchboard/channels"
@@ -36,13 +35,7 @@ func (t *Terminal) Ask(ctx context.Context, text string) (reply int64, _ error) 
 		return 0, ctx.Err()
 	}
 	t.asked++
-	m := channels.Message{ID: strconv.Itoa(t.asked), RetriedFor: time.Minute, From: conversation.Contact{Address: Address}, Text: text}
-	switch strings.ToLower(text) {
-	case "/start":
-		m.Kind = channels.Start
-	case "/reset":
-		m.Kind = channels.Reset
-	}
+	m := channels.Message{ID: strconv.Itoa(t.asked), RetriedFor: time.Minute, From: conversation.Contact{Address: Address}, Kind: channels.KindOf(text), Text: text}
 	if err := t.gateway.Accept(ctx, m); err != nil {
 		return 0, err
 	}
@@ -65,9 +58,9 @@ func (t *Terminal) Receive(ctx context.Context, gateway channels.Gateway) {
 func (*Terminal) Format(string) [][]byte { return [][]byte{nil} }
 
 // Send implements channels.Channel.
-func (t *Terminal) Send(ctx context.Context, _ conversation.Address, part conversation.Part) error {
+func (t *Terminal) Send(ctx context.Context, _ channels.Recipient, part channels.Outgoing) error {
 	select {
-	case t.replies <- part:
+	case t.replies <- part.Part:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

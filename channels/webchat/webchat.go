@@ -58,7 +58,7 @@ func (c *Chat) Receive(ctx context.Context, _ channels.Gateway) { <-ctx.Done() }
 func (c *Chat) Format(string) [][]byte { return [][]byte{nil} }
 
 // Send implements channels.Channel.
-func (c *Chat) Send(_ context.Context, to conversation.Address, _ conversation.Part) error {
+func (c *Chat) Send(_ context.Context, to channels.Recipient, _ channels.Outgoing) error {
 	c.audience.each(to.Chat, func(w *watcher) {
 		w.settle()
 		w.wake()
@@ -67,7 +67,7 @@ func (c *Chat) Send(_ context.Context, to conversation.Address, _ conversation.P
 }
 
 // Typing implements channels.Typist. The indicator stays until the reply.
-func (c *Chat) Typing(_ context.Context, to conversation.Address) error {
+func (c *Chat) Typing(_ context.Context, to channels.Recipient) error {
 	c.audience.each(to.Chat, (*watcher).showTyping)
 	return nil
 }

@@ -41,7 +41,7 @@ func (p *Platform) Receive(ctx context.Context, gateway channels.Gateway) {
 func (p *Platform) Format(markdown string) [][]byte { return [][]byte{[]byte(markdown)} }
 
 // Send implements channels.Channel.
-func (p *Platform) Send(_ context.Context, to conversation.Address, _ conversation.Part) error {
+func (p *Platform) Send(_ context.Context, to channels.Recipient, _ channels.Outgoing) error {
 	if to.Chat == Blocked {
 		return &channels.SendError{Failure: channels.Permanent, Err: errors.New("the customer blocked the bot")}
 	}
