@@ -1,0 +1,74 @@
+package channeltest
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"switchboard/channels"
+	"switchboard/conversation"
+)
+
+// File is a photo, recording or document, in either direction.
+type File struct {
+	Medium     channels.Medium
+	Name, MIME string
+	Data       []byte
+}
+
+// Reply answers a message as the router would: it moves the inbox and the reply into the transcript,
+// then formats the reply and sends its parts. It stops at the first failure.
+func (g *Gateway) Reply(ctx context.Context, channel channels.Channel, to channels.Message, markdown string) error {
+	line := g.commit(to.From, markdown, nil)
+	for _, payload := range channel.Format(markdown) {
+		if err := g.send(ctx, channel, to, conversation.Part{Line: line.Seq, Payload: payload}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SendFile is Reply for a file with no words.
+func (g *Gateway) SendFile(ctx context.Context, channel channels.Channel, to channels.Message, file File) error {
+	line := g.commit(to.From, "", &file)
+	return g.send(ctx, channel, to, conversation.Part{Line: line.Seq, File: &line.Files[0]}, file.Data)
+}
+
+func (g *Gateway) send(ctx context.Context, channel channels.Channel, to channels.Message, part conversation.Part, data []byte) error {
+	g.mu.Lock()
+	g.parts++
+	part.Key = fmt.Sprint("part.", g.parts)
+	g.mu.Unlock()
+
+	recipient := channels.Recipient{Contact: to.From, LastHeard: to.SentAt, LastRef: to.Ref}
+	if to.SentAt.IsZero() {
+		recipient.LastHeard = time.Now()
+	}
+	return channel.Send(ctx, recipient, channels.Outgoing{Part: part, Data: data})
+}
+
+// commit empties a contact's inbox into their transcript, and adds an agent's line.
+func (g *Gateway) commit(to conversation.Contact, text string, file *File) conversation.Line {
+	defer g.change()()
+	s := g.session(to)
+	for _, m := range s.inbox {
+		var attached *File
+		if a := m.Attachment; a != nil {
+			attached = &File{Name: a.Name, MIME: a.MIME, Data: a.Data}
+		}
+		s.add(conversation.Line{Role: conversation.Customer, Text: m.Text}, attached)
+	}
+	s.inbox = nil
+	return s.add(conversation.Line{Role: conversation.Agent, Agent: "agent", Text: text}, file)
+}
+
+func (s *session) add(line conversation.Line, file *File) conversation.Line {
+	line.Seq, line.At = int64(len(s.lines)), time.Now()
+	if file != nil {
+		id := fmt.Sprint("file", line.Seq)
+		s.files[id] = file.Data
+		line.Files = []conversation.File{{ID: id, Name: file.Name, MIME: file.MIME, Size: int64(len(file.Data))}}
+	}
+	s.lines = append(s.lines, line)
+	return line
+}
