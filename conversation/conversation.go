@@ -47,6 +47,7 @@ type Line struct {
 	Text    string    `json:"text"`
 	Problem string    `json:"problem,omitempty"` // for operators: why a customer's line was not answered, or a reply not delivered
 	Files   []File    `json:"files,omitempty"`
+	Extract string    `json:"extract,omitempty"` // what was read from a customer's file, such as a voice note's words
 
 	Speaker string `json:"speaker,omitempty"` // who wrote it, in a group
 	Quote   string `json:"quote,omitempty"`   // the words that it replies to

@@ -1,6 +1,9 @@
 package conversation
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Status is how a run ended.
 type Status string
@@ -32,12 +35,13 @@ const (
 	Handoff   StepKind = "handoff"   // Subject is the agent that took over, Detail the model's reason
 	Retrieval StepKind = "retrieval" // Subject lists the sources
 	Refusal   StepKind = "refusal"   // Subject is what was not allowed, Detail why
+	ToolCall  StepKind = "tool"      // Subject is the tool
 	Restart   StepKind = "restart"   // the customer wrote again, so the draft was dropped
 )
 
 // Step is one entry of a run's journal.
 type Step struct {
-	Path    string        `json:"path"` // its place in the run, such as 1/admin/2: draft, agent, step
+	Path    string        `json:"path"` // its place in the run, such as 1/admin/2: the first draft, and that agent's second call
 	Kind    StepKind      `json:"kind"`
 	Agent   string        `json:"agent,omitempty"`
 	Subject string        `json:"subject,omitempty"`
@@ -45,6 +49,46 @@ type Step struct {
 	Error   string        `json:"error,omitempty"`
 	Took    time.Duration `json:"took_ns,omitempty"`
 	Usage   Usage         `json:"usage,omitzero"`
+
+	// Of a tool call.
+	Input   string  `json:"input,omitempty"`
+	Output  string  `json:"output,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"`
+	Effect  bool    `json:"side_effect,omitempty"`
+	Files   []File  `json:"files,omitempty"`
+
+	// Replay is what resuming needs of a model call. It is in a stored journal, and not in a finished run.
+	Replay json.RawMessage `json:"replay,omitempty"`
+}
+
+// Outcome is what became of a tool call.
+type Outcome string
+
+// The outcomes of a tool call.
+const (
+	Done     Outcome = "done"
+	NotDone  Outcome = "failed"
+	Unknown  Outcome = "unknown" // it began, and may have taken effect
+	Awaiting Outcome = "awaiting approval"
+)
+
+// Journal is a run that is under way. Resuming it replays the steps, so that none is taken twice.
+type Journal struct {
+	Key      string `json:"key"`      // random; the start of its calls' idempotency keys
+	Revision string `json:"revision"` // of the team that it began on
+	Draft    int    `json:"draft"`
+	Handler  string `json:"handler"`
+	Steps    []Step `json:"steps"`
+}
+
+// Approval is a tool call that waits for an operator.
+type Approval struct {
+	ID        string    `json:"id"`
+	Agent     string    `json:"agent"`
+	Tool      string    `json:"tool"`
+	Arguments string    `json:"arguments"` // JSON
+	Reason    string    `json:"reason"`    // why it needs approval
+	At        time.Time `json:"at"`
 }
 
 // Usage counts tokens.

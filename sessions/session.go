@@ -38,6 +38,7 @@ type Session struct {
 	ID          ID
 	Contact     conversation.Contact // as of the last message
 	LastMessage time.Time            // when it was accepted, to the microsecond
+	Flag        string               // what a Note raised since the customer's last message
 	Inbox       Inbox
 	State       State
 }
@@ -53,30 +54,3 @@ type Inbox struct {
 
 // Len is how many messages wait.
 func (i Inbox) Len() int { return int(i.End - i.First) }
-
-// State is the part of a session that only the holder of its lease writes. Stores do not look inside it.
-type State struct {
-	Handling string `json:"handling,omitempty"` // the remembered specialist; empty for the default agent
-	Problem  string `json:"problem,omitempty"`  // for operators: what went wrong with the latest turn or its delivery
-
-	Lines   int64  `json:"lines,omitempty"`   // the length of the transcript
-	Window  int64  `json:"window,omitempty"`  // the first line that agents see
-	Version uint64 `json:"version,omitempty"` // changes with the lines that agents see, so that they can be cached
-
-	LastTurn  time.Time `json:"last_turn,omitzero"`
-	Refilled  time.Time `json:"refilled,omitzero"`    // when the bucket of turns is full again
-	ToldLimit string    `json:"told_limit,omitempty"` // the day on which the customer was told of the daily limit
-	Crashes   int       `json:"crashes,omitempty"`    // how often in a row a process died on the work at hand
-
-	Outbox []conversation.Part `json:"outbox,omitempty"`
-	Retry  Retry               `json:"retry,omitzero"`
-}
-
-// Retry is how the first part of an outbox has fared.
-type Retry struct {
-	Since    time.Time `json:"since"` // the first failure
-	At       time.Time `json:"at"`    // the next attempt
-	Reason   string    `json:"reason"`
-	Failures int       `json:"failures"`
-	Unknown  int       `json:"unknown,omitempty"` // those of the failures that may have arrived
-}

@@ -51,18 +51,25 @@ type Store interface {
 	Renew(ctx context.Context, leases []Lease) (held []bool, err error)
 	// Save applies a change atomically, and renews or releases its lease.
 	Save(ctx context.Context, change Change) (Saved, error)
+	// Annotate adds notes to lines, with no lease. A repeated note, or one for a line that does not exist, is dropped.
+	Annotate(ctx context.Context, notes []Note) error
 
 	// Get reads a session.
 	Get(ctx context.Context, id ID) (Session, error)
 	// Lines reads part of a transcript.
 	Lines(ctx context.Context, id ID, span Span) ([]conversation.Line, error)
+	// Blob reads bytes that an arrival or a change brought. The error is ErrNotFound if there are none.
+	Blob(ctx context.Context, id ID, name string) ([]byte, error)
 	// List reads up to limit sessions after a cursor, latest message first, without their inboxes' items.
-	List(ctx context.Context, after Cursor, limit int) ([]Session, error)
+	// Under a label, a session's last message is the one before its last change.
+	List(ctx context.Context, label Label, after Cursor, limit int) ([]Session, error)
 	// Erase removes all of a session but its marks.
 	Erase(ctx context.Context, id ID) error
 
 	// Remember sets a name's value unless it has one, and returns the value that it has.
 	Remember(ctx context.Context, name, value string) (string, error)
+	// Recall reads a name's value, or "".
+	Recall(ctx context.Context, name string) (string, error)
 	// Tally sets one writer's count under a name, and returns the sum of all writers' counts.
 	Tally(ctx context.Context, name, writer string, count int64) (int64, error)
 
@@ -76,7 +83,10 @@ type Arrival struct {
 	Session ID
 	Contact conversation.Contact
 	Items   []Item
-	Claim   bool // lease the session in the same write, if it gains an item and is free
+	Blobs   []Blob // kept if any item is
+	// Aside says that it is not from the customer, so the session keeps the contact and the flag that it has.
+	Aside bool
+	Claim bool // lease the session in the same write, if it gains an item and is free
 }
 
 // Item is a message on its way into an inbox.
@@ -84,6 +94,20 @@ type Item struct {
 	Mark     Mark
 	KeepMark time.Duration
 	Body     []byte
+}
+
+// Blob is bytes that belong to a session, such as a photo.
+type Blob struct {
+	Name string
+	Data []byte
+}
+
+// Note is something learnt of a line after it was written.
+type Note struct {
+	Session ID
+	Line    int64
+	Text    string // one line of text
+	Flag    string // if set, it becomes the session's
 }
 
 // Receipt is what became of an Arrival.
@@ -118,6 +142,9 @@ type Change struct {
 	State   State
 	Consume int                 // how many items leave the front of the inbox
 	Lines   []conversation.Line // each is written at its Seq; a stored run stays unless the line brings one
+	Blobs   []Blob
+	// The session leaves the lists of Unlabel, and then joins those of its new state.
+	Unlabel []Label
 
 	// InboxEnd is the inbox's end as the holder knows it. If more has arrived since, the session is not released.
 	InboxEnd    int64
@@ -137,7 +164,7 @@ type Saved struct {
 // Span selects the lines from From up to, but not including, To.
 type Span struct {
 	From, To int64
-	Runs     bool // read their runs too
+	Details  bool // read their runs and notes too
 }
 
 // Cursor is a place in the list of sessions: that of the last one read. The zero value is the start.

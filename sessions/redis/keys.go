@@ -11,9 +11,9 @@ import (
 // The keys are part of the stored format. Each shard has its own hash tag, so a Cluster can place it anywhere
 // and a script can change all that belongs to a session at once.
 //
-//	switchboard:{NN}:session:ID     hash: its fields, and inbox:N, line:N and run:N
+//	switchboard:{NN}:session:ID     hash: its fields, and inbox:N, line:N, run:N, notes:N and blob:NAME
 //	switchboard:{NN}:ready:CHANNEL  sorted set of sessions by due time, or by the end of their lease
-//	switchboard:{NN}:recent         sorted set of sessions by last message
+//	switchboard:{NN}:list:LABEL     sorted set of sessions by last message; all of them under the empty label
 //	switchboard:{NN}:fence          the last fence handed out
 //	switchboard:{NN}:mark:MARK      a message that was accepted; expires
 //	switchboard:setting:NAME        what Remember keeps
@@ -38,7 +38,7 @@ func sessionKey(id sessions.ID) string { return string(shardOf(id)) + "session:"
 
 func (s shard) ready(channel string) string { return string(s) + "ready:" + channel }
 
-func (s shard) recent() string { return string(s) + "recent" }
+func (s shard) list(label sessions.Label) string { return string(s) + "list:" + string(label) }
 
 func (s shard) fence() string { return string(s) + "fence" }
 
@@ -47,3 +47,9 @@ func (s shard) mark(m sessions.Mark) string { return string(s) + "mark:" + strin
 func lineField(seq int64) string { return "line:" + strconv.FormatInt(seq, 10) }
 
 func runField(seq int64) string { return "run:" + strconv.FormatInt(seq, 10) }
+
+func notesField(seq int64) string { return "notes:" + strconv.FormatInt(seq, 10) }
+
+func blobField(name string) string { return "blob:" + name }
+
+func settingKey(name string) string { return prefix + "setting:" + name }

@@ -3,6 +3,7 @@ package redis
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -26,8 +27,8 @@ func (s *Store) Get(ctx context.Context, id sessions.ID) (sessions.Session, erro
 func (s *Store) Lines(ctx context.Context, id sessions.ID, span sessions.Span) (lines []conversation.Line, _ error) {
 	var fields []string
 	for seq := span.From; seq < span.To; seq++ {
-		if fields = append(fields, lineField(seq)); span.Runs {
-			fields = append(fields, runField(seq))
+		if fields = append(fields, lineField(seq)); span.Details {
+			fields = append(fields, runField(seq), notesField(seq))
 		}
 	}
 	if len(fields) == 0 {
@@ -39,8 +40,8 @@ func (s *Store) Lines(ctx context.Context, id sessions.ID, span sessions.Span) (
 	}
 	for r, seq := stringsOf(values), span.From; len(r) > 0; seq++ {
 		stored := record.Line{Seq: seq, Line: []byte(r.text())}
-		if span.Runs {
-			stored.Run = []byte(r.text())
+		if span.Details {
+			stored.Run, stored.Notes = []byte(r.text()), r.text()
 		}
 		if len(stored.Line) == 0 {
 			continue
@@ -54,16 +55,25 @@ func (s *Store) Lines(ctx context.Context, id sessions.ID, span sessions.Span) (
 	return lines, nil
 }
 
+// Blob implements sessions.Store.
+func (s *Store) Blob(ctx context.Context, id sessions.ID, name string) ([]byte, error) {
+	data, err := s.client.HGet(ctx, sessionKey(id), blobField(name)).Bytes()
+	if errors.Is(err, goredis.Nil) {
+		return nil, sessions.ErrNotFound
+	}
+	return data, err
+}
+
 // List implements sessions.Store.
-func (s *Store) List(ctx context.Context, after sessions.Cursor, limit int) (list []sessions.Session, _ error) {
-	entries, err := s.recent(ctx, after, limit)
+func (s *Store) List(ctx context.Context, label sessions.Label, after sessions.Cursor, limit int) (list []sessions.Session, _ error) {
+	entries, err := s.recent(ctx, label, after, limit)
 	if err != nil {
 		return nil, fmt.Errorf("listing sessions: %w", err)
 	}
 	pipe := s.client.Pipeline()
 	rows := make([]*goredis.SliceCmd, len(entries))
 	for i, entry := range entries {
-		rows[i] = pipe.HMGet(ctx, sessionKey(memberOf(entry)), "contact", "state", "last_message", "inbox_first", "inbox_end")
+		rows[i] = pipe.HMGet(ctx, sessionKey(memberOf(entry)), "contact", "state", "flag", "last_message", "inbox_first", "inbox_end")
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, fmt.Errorf("listing sessions: %w", err)
@@ -73,7 +83,7 @@ func (s *Store) List(ctx context.Context, after sessions.Cursor, limit int) (lis
 		if r[0] == "" {
 			continue // erased since
 		}
-		r[2] = fmt.Sprint(int64(entries[i].Score)) // a message may have come since, and the cursor must not jump
+		r[3] = fmt.Sprint(int64(entries[i].Score)) // a message may have come since, and the cursor must not jump
 		session, err := r.session(memberOf(entries[i]))
 		if err != nil {
 			return nil, err
@@ -84,7 +94,7 @@ func (s *Store) List(ctx context.Context, after sessions.Cursor, limit int) (lis
 }
 
 // recent merges the shards' indexes.
-func (s *Store) recent(ctx context.Context, after sessions.Cursor, limit int) (entries []goredis.Z, _ error) {
+func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions.Cursor, limit int) (entries []goredis.Z, _ error) {
 	spans := []*goredis.ZRangeBy{{Min: "-inf", Max: "+inf", Count: int64(limit)}}
 	if after.ID != "" {
 		at := micros(after.LastMessage)
@@ -95,7 +105,7 @@ func (s *Store) recent(ctx context.Context, after sessions.Cursor, limit int) (e
 	var pages []*goredis.ZSliceCmd
 	for _, shard := range shards {
 		for _, span := range spans {
-			pages = append(pages, pipe.ZRevRangeByScoreWithScores(ctx, shard.recent(), span))
+			pages = append(pages, pipe.ZRevRangeByScoreWithScores(ctx, shard.list(label), span))
 		}
 	}
 	if _, err := pipe.Exec(ctx); err != nil {

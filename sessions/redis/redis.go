@@ -74,10 +74,9 @@ func (s *Store) check(ctx context.Context, log *slog.Logger) error {
 
 // Remember implements sessions.Store.
 func (s *Store) Remember(ctx context.Context, name, value string) (string, error) {
-	key := prefix + "setting:" + name
-	kept, err := s.client.Get(ctx, key).Result() // a full server refuses even a SET that would change nothing
-	if errors.Is(err, goredis.Nil) {
-		kept, err = s.client.SetArgs(ctx, key, value, goredis.SetArgs{Mode: "NX", Get: true}).Result()
+	kept, err := s.Recall(ctx, name) // a full server refuses even a SET that would change nothing
+	if kept == "" && err == nil {
+		kept, err = s.client.SetArgs(ctx, settingKey(name), value, goredis.SetArgs{Mode: "NX", Get: true}).Result()
 	}
 	switch {
 	case errors.Is(err, goredis.Nil):
@@ -86,6 +85,15 @@ func (s *Store) Remember(ctx context.Context, name, value string) (string, error
 		return "", fmt.Errorf("remembering %s: %w", name, err)
 	}
 	return kept, nil
+}
+
+// Recall implements sessions.Store.
+func (s *Store) Recall(ctx context.Context, name string) (string, error) {
+	value, err := s.client.Get(ctx, settingKey(name)).Result()
+	if errors.Is(err, goredis.Nil) {
+		return "", nil
+	}
+	return value, err
 }
 
 // Tally implements sessions.Store.

@@ -13,14 +13,15 @@ import (
 //go:embed lua
 var sources embed.FS
 
-// A full server refuses new messages only, so that the work it has can still finish.
+// A full server refuses only what a platform sends again, so that the work it has can still finish.
 var (
-	acceptScript = script("accept", "")
-	takeScript   = script("take", "allow-oom")
-	renewScript  = script("renew", "allow-oom")
-	saveScript   = script("save", "allow-oom")
-	eraseScript  = script("erase", "allow-oom")
-	getScript    = script("get", "no-writes")
+	acceptScript   = script("accept", "")
+	takeScript     = script("take", "allow-oom")
+	renewScript    = script("renew", "allow-oom")
+	saveScript     = script("save", "allow-oom")
+	annotateScript = script("annotate", "")
+	eraseScript    = script("erase", "allow-oom")
+	getScript      = script("get", "no-writes")
 )
 
 func script(name, flags string) *goredis.Script {

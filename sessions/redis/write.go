@@ -56,20 +56,36 @@ func acceptCall(a sessions.Arrival) *call {
 	}
 	c := &call{
 		script: acceptScript,
-		keys:   []string{sessionKey(a.Session), shard.ready(a.Contact.Channel), shard.fence(), shard.recent()},
-		args:   []any{string(a.Session), record.Contact(a.Contact), micros(time.Now()), until},
+		keys:   []string{sessionKey(a.Session), shard.ready(a.Contact.Channel), shard.fence(), shard.list("")},
+		args:   []any{string(a.Session), record.Contact(a.Contact), micros(time.Now()), until, a.Aside},
 	}
 	for _, item := range a.Items {
 		c.keys = append(c.keys, shard.mark(item.Mark))
 		c.args = append(c.args, max(1, item.KeepMark.Milliseconds()), item.Body)
 	}
+	c.addBlobs(a.Blobs)
 	return c
+}
+
+func (c *call) addBlobs(blobs []sessions.Blob) {
+	for _, blob := range blobs {
+		c.args = append(c.args, blobField(blob.Name), blob.Data)
+	}
+}
+
+func (c *call) addLists(id sessions.ID, labels ...sessions.Label) {
+	for _, label := range labels {
+		c.keys = append(c.keys, shardOf(id).list(label))
+	}
 }
 
 // Save implements sessions.Store.
 func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Saved, error) {
 	c := leaseCall(saveScript, change.Lease, change.Number, leaseEnd(), change.InboxEnd, change.OnlyIfQuiet,
-		change.Release, micros(change.Due), change.Consume, "state", record.State(change.State))
+		change.Release, micros(change.Due), change.Consume, len(change.Unlabel), "state", record.State(change.State))
+	c.addLists(change.Lease.Session, change.Unlabel...)
+	c.addLists(change.Lease.Session, change.State.Labels()...)
+	c.addBlobs(change.Blobs)
 	for _, line := range record.Lines(change.Lines) {
 		c.args = append(c.args, lineField(line.Seq), line.Line)
 		if line.Run != nil {
@@ -83,14 +99,31 @@ func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Save
 	return sessions.Saved{Applied: r.flag(), Released: r.flag(), Inbox: r.inbox()}, nil
 }
 
-// Erase implements sessions.Store.
+// Annotate implements sessions.Store.
+func (s *Store) Annotate(ctx context.Context, notes []sessions.Note) error {
+	calls := make([]*call, len(notes))
+	for i, n := range notes {
+		calls[i] = &call{script: annotateScript, keys: []string{sessionKey(n.Session)}, args: []any{lineField(n.Line), notesField(n.Line), n.Text + "\n", n.Flag}}
+	}
+	err := s.run(ctx, calls...)
+	for i := 0; i < len(calls) && err == nil; i++ {
+		err = calls[i].reply.Err()
+	}
+	if err != nil {
+		return fmt.Errorf("annotating lines: %w", err)
+	}
+	return nil
+}
+
+// Erase implements sessions.Store. It seizes the session first, so that it joins no list meanwhile.
 func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
-	session, err := s.Get(ctx, id)
+	session, err := s.Seize(ctx, id)
 	if err != nil {
 		return err
 	}
-	keys := []string{sessionKey(id), shardOf(id).ready(session.Contact.Channel), shardOf(id).recent()}
-	if err := eraseScript.Run(ctx, s.client, keys, string(id)).Err(); err != nil {
+	c := &call{keys: []string{sessionKey(id), shardOf(id).ready(session.Contact.Channel)}}
+	c.addLists(id, append(session.State.Labels(), "")...)
+	if err := eraseScript.Run(ctx, s.client, c.keys, string(id)).Err(); err != nil {
 		return fmt.Errorf("erasing a session: %w", err)
 	}
 	return nil

@@ -59,8 +59,14 @@ func (s *Store) accept(a sessions.Arrival, now time.Time) (inboxEnd int64, _ *ta
 		}
 		r.InboxEnd++
 	}
-	r.Contact, r.LastMessage = contact, now.UnixMicro()
-	err = s.writer.exec("UPDATE sessions SET contact = ?, last_message = ?, inbox_end = ? WHERE key = ?", r.Contact, r.LastMessage, r.InboxEnd, r.key)
+	if err := s.keepBlobs(r.key, a.Blobs); err != nil {
+		return 0, nil, err
+	}
+	if r.LastMessage = now.UnixMicro(); !a.Aside {
+		r.Contact, r.Flag = contact, ""
+	}
+	err = s.writer.exec("UPDATE sessions SET contact = ?, flag = ?, last_message = ?, inbox_end = ? WHERE key = ?",
+		r.Contact, r.Flag, r.LastMessage, r.InboxEnd, r.key)
 	switch {
 	case err != nil || r.leased:
 		return r.InboxEnd, nil, err

@@ -2,6 +2,8 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"math"
 
@@ -30,22 +32,31 @@ func (s *Store) Get(ctx context.Context, id sessions.ID) (sessions.Session, erro
 func (s *Store) Lines(_ context.Context, id sessions.ID, span sessions.Span) ([]conversation.Line, error) {
 	read := func(from scanner) (conversation.Line, error) {
 		var l record.Line
-		if err := from.Scan(&l.Seq, &l.Line, &l.Run); err != nil {
+		if err := from.Scan(&l.Seq, &l.Line, &l.Run, &l.Notes); err != nil {
 			return conversation.Line{}, err
 		}
 		return l.Decode()
 	}
-	lines, err := collect(s.readers, read, `SELECT seq, line, iif(?, run, NULL) FROM lines
-		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND seq >= ? AND seq < ? ORDER BY seq`,
-		span.Runs, string(id), span.From, span.To)
+	lines, err := collect(s.readers, read, `SELECT seq, line, iif(?1, run, NULL), iif(?1, notes, '') FROM lines
+		WHERE session = (SELECT key FROM sessions WHERE id = ?2) AND seq >= ?3 AND seq < ?4 ORDER BY seq`,
+		span.Details, string(id), span.From, span.To)
 	if err != nil {
 		return nil, fmt.Errorf("reading a transcript: %w", err)
 	}
 	return lines, nil
 }
 
+// Blob implements sessions.Store.
+func (s *Store) Blob(_ context.Context, id sessions.ID, name string) ([]byte, error) {
+	data, err := column[[]byte](s.readers.row("SELECT data FROM blobs WHERE session = (SELECT key FROM sessions WHERE id = ?) AND name = ?", string(id), name))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, sessions.ErrNotFound
+	}
+	return data, err
+}
+
 // List implements sessions.Store.
-func (s *Store) List(_ context.Context, after sessions.Cursor, limit int) ([]sessions.Session, error) {
+func (s *Store) List(_ context.Context, label sessions.Label, after sessions.Cursor, limit int) ([]sessions.Session, error) {
 	before := after.LastMessage.UnixMicro()
 	if after.ID == "" {
 		before = math.MaxInt64
@@ -57,8 +68,13 @@ func (s *Store) List(_ context.Context, after sessions.Cursor, limit int) ([]ses
 		}
 		return r.Decode(nil)
 	}
-	list, err := collect(s.readers, read, "SELECT "+rowColumns+` FROM sessions
-		WHERE (last_message, id) < (?, ?) ORDER BY last_message DESC, id DESC LIMIT ?`, before, string(after.ID), limit)
+	query := "SELECT " + rowColumns + ` FROM sessions
+		WHERE ?1 = '' AND (last_message, id) < (?2, ?3) ORDER BY last_message DESC, id DESC LIMIT ?4`
+	if label != "" {
+		query = "SELECT " + timelessColumns + `, listed_at FROM labels JOIN sessions ON key = session
+			WHERE label = ?1 AND (listed_at, listed_id) < (?2, ?3) ORDER BY listed_at DESC, listed_id DESC LIMIT ?4`
+	}
+	list, err := collect(s.readers, read, query, string(label), before, string(after.ID), limit)
 	if err != nil {
 		return nil, fmt.Errorf("listing sessions: %w", err)
 	}

@@ -15,10 +15,13 @@ type row struct {
 	leased bool
 }
 
-const rowColumns = "key, leased, id, contact, state, last_message, inbox_first, inbox_end"
+const (
+	timelessColumns = "key, leased, id, contact, state, flag, inbox_first, inbox_end"
+	rowColumns      = timelessColumns + ", last_message"
+)
 
 func scanRow(from scanner) (r row, err error) {
-	err = from.Scan(&r.key, &r.leased, (*string)(&r.ID), &r.Contact, &r.State, &r.LastMessage, &r.InboxFirst, &r.InboxEnd)
+	err = from.Scan(&r.key, &r.leased, (*string)(&r.ID), &r.Contact, &r.State, &r.Flag, &r.InboxFirst, &r.InboxEnd, &r.LastMessage)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = sessions.ErrNotFound
 	}

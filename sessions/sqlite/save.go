@@ -37,17 +37,16 @@ func (s *Store) save(c sessions.Change, state []byte, lines []record.Line) (save
 	var leased bool
 	err = s.writer.row("SELECT key, changes, leased, inbox_first, inbox_end FROM sessions WHERE id = ? AND fence = ?",
 		string(c.Lease.Session), c.Lease.Fence).Scan(&key, &changes, &leased, &first, &end)
-	quiet := end == c.InboxEnd
+	repeated, quiet := c.Number <= changes, end == c.InboxEnd
 	switch {
-	case errors.Is(err, sql.ErrNoRows):
+	case errors.Is(err, sql.ErrNoRows), err == nil && !leased && !repeated:
 		return saved, sessions.ErrLeaseLost
 	case err != nil:
 		return saved, err
-	case c.Number <= changes:
-		saved.Applied, saved.Released = true, !leased
-	case !leased:
-		return saved, sessions.ErrLeaseLost
-	case quiet || !c.OnlyIfQuiet:
+	case repeated || c.OnlyIfQuiet && !quiet:
+		saved.Applied, saved.Released = repeated, !leased
+		_, err = s.renew(c.Lease)
+	default:
 		saved.Applied, saved.Released = true, c.Release && quiet
 		first = min(first+int64(c.Consume), end)
 		due := sql.NullInt64{Int64: leaseEnd(time.Now()), Valid: true}
@@ -57,34 +56,70 @@ func (s *Store) save(c sessions.Change, state []byte, lines []record.Line) (save
 		err = s.writer.exec("UPDATE sessions SET state = ?, changes = ?, inbox_first = ?, leased = ?, due = ? WHERE key = ?",
 			state, c.Number, first, !saved.Released, due, key)
 		if err == nil {
-			err = s.record(key, c.Consume > 0, first, lines)
+			err = s.apply(key, c, first, lines)
 		}
 	}
-	if err != nil || saved.Released {
-		return saved, err
+	if err == nil && !saved.Released {
+		saved.Inbox = sessions.Inbox{First: first, End: end}
+		saved.Inbox.Items, err = s.writer.items(key, first, end)
 	}
-	if !saved.Applied || c.Number <= changes {
-		if _, err = s.renew(c.Lease); err != nil {
-			return saved, err
-		}
-	}
-	saved.Inbox = sessions.Inbox{First: first, End: end}
-	saved.Inbox.Items, err = s.writer.items(key, first, end)
 	return saved, err
 }
 
-// record moves a turn from the inbox to the transcript.
-func (s *Store) record(key int64, consumed bool, inboxFirst int64, lines []record.Line) error {
-	if consumed {
+// apply writes the part of a change that is outside the session's own row.
+func (s *Store) apply(key int64, c sessions.Change, inboxFirst int64, lines []record.Line) error {
+	if c.Consume > 0 {
 		if err := s.writer.exec("DELETE FROM inbox WHERE session = ? AND seq < ?", key, inboxFirst); err != nil {
 			return err
 		}
 	}
 	for _, l := range lines {
-		err := s.writer.exec("INSERT INTO lines VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET line = ?3, run = coalesce(?4, run)", key, l.Seq, l.Line, l.Run)
+		err := s.writer.exec(`INSERT INTO lines (session, seq, line, run) VALUES (?1, ?2, ?3, ?4)
+			ON CONFLICT DO UPDATE SET line = ?3, run = coalesce(?4, run)`, key, l.Seq, l.Line, l.Run)
 		if err != nil {
 			return err
 		}
+	}
+	for _, label := range c.Unlabel {
+		if err := s.writer.exec("DELETE FROM labels WHERE session = ? AND label = ?", key, string(label)); err != nil {
+			return err
+		}
+	}
+	for _, label := range c.State.Labels() {
+		if err := s.writer.exec("REPLACE INTO labels SELECT key, ?, last_message, id FROM sessions WHERE key = ?", string(label), key); err != nil {
+			return err
+		}
+	}
+	return s.keepBlobs(key, c.Blobs)
+}
+
+func (s *Store) keepBlobs(key int64, blobs []sessions.Blob) error {
+	for _, blob := range blobs {
+		if err := s.writer.exec("REPLACE INTO blobs VALUES (?, ?, ?)", key, blob.Name, blob.Data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Annotate implements sessions.Store.
+func (s *Store) Annotate(ctx context.Context, notes []sessions.Note) error {
+	err := s.write(ctx, func() error {
+		for _, note := range notes {
+			added, err := s.writer.count(`UPDATE lines SET notes = notes || ?1
+				WHERE session = (SELECT key FROM sessions WHERE id = ?2) AND seq = ?3 AND NOT instr(char(10) || notes, char(10) || ?1)`,
+				note.Text+"\n", string(note.Session), note.Line)
+			if added > 0 && note.Flag != "" {
+				err = s.writer.exec("UPDATE sessions SET flag = ? WHERE id = ?", note.Flag, string(note.Session))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("annotating lines: %w", err)
 	}
 	return nil
 }
@@ -92,12 +127,12 @@ func (s *Store) record(key int64, consumed bool, inboxFirst int64, lines []recor
 // Erase implements sessions.Store.
 func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
 	err := s.writeSession(ctx, id, func(r row) error {
-		for _, statement := range []string{"DELETE FROM inbox WHERE session = ?", "DELETE FROM lines WHERE session = ?", "DELETE FROM sessions WHERE key = ?"} {
-			if err := s.writer.exec(statement, r.key); err != nil {
+		for _, table := range []string{"inbox", "lines", "blobs", "labels"} {
+			if err := s.writer.exec("DELETE FROM "+table+" WHERE session = ?", r.key); err != nil {
 				return err
 			}
 		}
-		return nil
+		return s.writer.exec("DELETE FROM sessions WHERE key = ?", r.key)
 	})
 	if err == nil {
 		// The write-ahead log still holds the pages as they were.

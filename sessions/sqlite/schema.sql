@@ -11,6 +11,7 @@ CREATE TABLE sessions (
     leased       INTEGER NOT NULL DEFAULT 0,
     fence        INTEGER NOT NULL DEFAULT 0,
     changes      INTEGER NOT NULL DEFAULT 0, -- the number of the last change under this fence
+    flag         TEXT NOT NULL DEFAULT '',
     contact      BLOB NOT NULL,
     state        BLOB
 );
@@ -30,8 +31,25 @@ CREATE TABLE lines (
     seq     INTEGER NOT NULL,
     line    BLOB NOT NULL,
     run     BLOB,
+    notes   TEXT NOT NULL DEFAULT '',
     UNIQUE (session, seq)
 );
+
+CREATE TABLE blobs (
+    session INTEGER NOT NULL,
+    name    TEXT NOT NULL,
+    data    BLOB,
+    UNIQUE (session, name)
+);
+
+CREATE TABLE labels (
+    session   INTEGER NOT NULL,
+    label     TEXT NOT NULL,
+    listed_at INTEGER NOT NULL,
+    listed_id TEXT NOT NULL,
+    PRIMARY KEY (session, label)
+) WITHOUT ROWID;
+CREATE INDEX labels_recent ON labels (label, listed_at, listed_id);
 
 CREATE TABLE marks (
     mark    TEXT PRIMARY KEY,

@@ -133,7 +133,7 @@ func Recall(dir, name string) (value string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if err = db.row(selectSetting, name).Scan(&value); errors.Is(err, sql.ErrNoRows) {
+	if err = db.row(selectSetting, name).Scan(&value); err == nil && value == "" {
 		err = os.ErrNotExist
 	}
 	return value, errors.Join(err, db.Close())

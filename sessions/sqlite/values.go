@@ -8,7 +8,7 @@ import (
 	"switchboard/sessions"
 )
 
-const selectSetting = "SELECT value FROM settings WHERE name = ?"
+const selectSetting = "SELECT coalesce(max(value), '') FROM settings WHERE name = ?"
 
 // Remember implements sessions.Store.
 func (s *Store) Remember(ctx context.Context, name, value string) (kept string, _ error) {
@@ -22,6 +22,11 @@ func (s *Store) Remember(ctx context.Context, name, value string) (kept string, 
 		return "", fmt.Errorf("remembering %s: %w", name, err)
 	}
 	return kept, nil
+}
+
+// Recall implements sessions.Store.
+func (s *Store) Recall(_ context.Context, name string) (string, error) {
+	return column[string](s.readers.row(selectSetting, name))
 }
 
 // Tally implements sessions.Store.

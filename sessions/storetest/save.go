@@ -25,7 +25,7 @@ func commitIsStoredWhole(s *suite) {
 	s.Equal(sessions.Saved{Applied: true, Inbox: sessions.Inbox{First: 1, End: 2, Items: [][]byte{[]byte("two")}}}, saved)
 	s.Equal(state, s.get("a").State)
 	s.Equal(saved.Inbox, s.get("a").Inbox)
-	s.Equal(turn(), s.lines("a", sessions.Span{To: 10, Runs: true}))
+	s.Equal(turn(), s.lines("a", sessions.Span{To: 10, Details: true}))
 	s.Equal(turn()[:1], s.lines("a", sessions.Span{To: 1}))
 	s.Nil(s.lines("a", sessions.Span{From: 1, To: 2})[0].Run)
 	s.Empty(s.lines("a", sessions.Span{From: 1, To: 1}))
@@ -85,7 +85,7 @@ func lineCanBeRewritten(s *suite) {
 	bare.Run = nil
 	s.save(work, sessions.Change{Number: 2, Lines: []conversation.Line{bare}})
 
-	s.Equal(lines, s.lines("a", sessions.Span{To: 10, Runs: true}))
+	s.Equal(lines, s.lines("a", sessions.Span{To: 10, Details: true}))
 }
 
 func erasureRemovesSession(s *suite) {
@@ -98,7 +98,7 @@ func erasureRemovesSession(s *suite) {
 	s.lost(old)
 	time.Sleep(sessions.LeaseTime)
 	s.Empty(s.claim())
-	list, err := s.store.List(s.T.Context(), sessions.Cursor{}, 10)
+	list, err := s.store.List(s.T.Context(), "", sessions.Cursor{}, 10)
 	s.NoError(err)
 	s.Equal([]sessions.Session{s.get("b")}, list)
 	s.Len(s.lines("b", sessions.Span{To: 10}), 2)
@@ -128,7 +128,7 @@ func listIsPaged(s *suite) {
 	slices.Reverse(want)
 
 	for after := (sessions.Cursor{}); ; {
-		page, err := s.store.List(s.T.Context(), after, 7)
+		page, err := s.store.List(s.T.Context(), "", after, 7)
 		s.NoError(err)
 		s.LessOrEqual(len(page), 7)
 		if len(page) == 0 {
@@ -143,6 +143,13 @@ func listIsPaged(s *suite) {
 }
 
 func firstValueIsRemembered(s *suite) {
+	recall := func() string {
+		value, err := s.store.Recall(s.T.Context(), "token")
+		s.NoError(err)
+		return value
+	}
+	s.Empty(recall())
+	defer func() { s.Equal("first", recall()) }()
 	for _, value := range []string{"first", "second"} {
 		kept, err := s.store.Remember(s.T.Context(), "token", value)
 		s.NoError(err)

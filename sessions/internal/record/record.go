@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"switchboard/conversation"
@@ -15,7 +16,8 @@ import (
 type Session struct {
 	ID                   sessions.ID
 	Contact, State       []byte // State is empty until the first save
-	LastMessage          int64  // in Unix microseconds
+	Flag                 string
+	LastMessage          int64 // in Unix microseconds
 	InboxFirst, InboxEnd int64
 }
 
@@ -23,6 +25,7 @@ type Session struct {
 func (r Session) Decode(items [][]byte) (sessions.Session, error) {
 	s := sessions.Session{
 		ID:          r.ID,
+		Flag:        r.Flag,
 		LastMessage: time.UnixMicro(r.LastMessage),
 		Inbox:       sessions.Inbox{First: r.InboxFirst, End: r.InboxEnd, Items: items},
 	}
@@ -46,6 +49,7 @@ func State(s sessions.State) []byte { return encode(&s) }
 type Line struct {
 	Seq       int64
 	Line, Run []byte // Run may be nil
+	Notes     string // each ends with a line break
 }
 
 // Lines encodes lines.
@@ -66,6 +70,9 @@ func (r Line) Decode() (line conversation.Line, err error) {
 	if len(r.Run) > 0 {
 		err = errors.Join(err, json.Unmarshal(r.Run, &line.Run))
 	}
+	for note := range strings.Lines(r.Notes) {
+		line.Notes = append(line.Notes, strings.TrimSuffix(note, "\n"))
+	}
 	if err != nil {
 		return line, fmt.Errorf("decoding line %d: %w", r.Seq, err)
 	}
@@ -75,7 +82,7 @@ func (r Line) Decode() (line conversation.Line, err error) {
 func encode[T conversation.Contact | conversation.Line | conversation.Run | sessions.State](value *T) []byte {
 	raw, err := json.Marshal(value)
 	if err != nil {
-		panic(err) // these types hold only text, whole numbers and times from our own clock
+		panic(err) // these types hold only text, finite numbers and times from our own clock
 	}
 	return raw
 }

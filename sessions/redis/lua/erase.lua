@@ -1,5 +1,6 @@
--- KEYS: session, ready, recent.
+-- KEYS: session, then every queue and list that it may be on.
 -- ARGV: id.
-redis.call('ZREM', ready, id)
-redis.call('ZREM', KEYS[3], id)
+for i = 2, #KEYS do
+  redis.call('ZREM', KEYS[i], id)
+end
 return redis.call('UNLINK', session)

@@ -1,11 +1,11 @@
--- KEYS: session, ready.
+-- KEYS: session, ready, then the lists to leave and the lists to join.
 -- ARGV: id, fence, the change's number, the lease's new end, the inbox's end as known, only if quiet (0 or 1),
---       release (0 or 1), due or '', items to consume, then the fields to set and their values.
+--       release (0 or 1), due or '', items to consume, how many lists to leave, then the fields to set and their values.
 -- Returns nothing if the lease is lost; else applied, released, and the inbox unless it was released.
 local fence, number, lease_end, known_end = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 local only_if_quiet, release, due, consume = ARGV[6] == '1', ARGV[7] == '1', ARGV[8], ARGV[9]
 
-local s = redis.call('HMGET', session, 'fence', 'changes', 'leased', 'inbox_first', 'inbox_end')
+local s = redis.call('HMGET', session, 'fence', 'changes', 'leased', 'inbox_first', 'inbox_end', 'last_message')
 if s[1] ~= fence then
   return {}
 end
@@ -23,7 +23,14 @@ if applies then
     redis.call('HDEL', session, 'inbox:' .. seq)
   end
   first = rest
-  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 10))
+  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 11))
+  for i = 3, #KEYS do
+    if i < 3 + ARGV[10] then
+      redis.call('ZREM', KEYS[i], id)
+    else
+      redis.call('ZADD', KEYS[i], s[6], id)
+    end
+  end
 end
 
 if not released then
