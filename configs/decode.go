@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -108,6 +109,9 @@ func (l *loader) decode(n *node, target reflect.Value, tag reflect.StructTag) (g
 			return text != ""
 		}
 		tag = `format:"language"`
+	}
+	if raw, ok := reflect.TypeAssert[*json.RawMessage](target.Addr()); ok {
+		return l.decodeJSON(n, raw)
 	}
 	switch target.Kind() {
 	case reflect.Struct:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 )
 
 const (
@@ -25,6 +26,7 @@ const (
 type node struct {
 	shape    shape
 	text     string // as written, so 007 and no stay what they are
+	quoted   bool   // so it is a text, even if it reads as a number
 	children []*node
 	byKey    map[string]*node
 	key      string // in its parent; an item of a list has the list's
@@ -105,11 +107,12 @@ func (b *treeBuilder) build(source ast.Node, key string) *node {
 			break
 		}
 		n = b.build(source.Value, key)
+		n.quoted = true
 	case *ast.LiteralNode:
-		n.text = source.Value.Value
+		n.text, n.quoted = source.Value.Value, true
 	case *ast.NullNode:
 	default:
-		n.text = source.GetToken().Value
+		n.text, n.quoted = source.GetToken().Value, source.GetToken().Indicator == token.QuotedScalarIndicator
 	}
 	if n.shape == single {
 		n.size = nodeBytes + len(n.text)
@@ -132,7 +135,7 @@ func (b *treeBuilder) resolve(n *node, name string) {
 		return
 	}
 	n.shape, n.text, n.size, n.broken = anchor.shape, anchor.text, anchor.size, anchor.broken
-	n.children, n.byKey = anchor.children, anchor.byKey
+	n.children, n.byKey, n.quoted = anchor.children, anchor.byKey, anchor.quoted
 }
 
 func (b *treeBuilder) buildMapping(n *node, source *ast.MappingNode) {
