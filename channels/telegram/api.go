@@ -21,6 +21,7 @@ import (
 
 const (
 	callTimeout = 30 * time.Second // on top of a long poll's wait
+	fileTimeout = 2 * time.Minute  // for the bytes of an upload or a download
 	maxResponse = 8 << 20
 )
 
@@ -29,6 +30,7 @@ const (
 type api struct {
 	library tgbotapi.BotAPI
 	client  http.Client
+	files   string         // what a file's path follows in its URL; it holds the token
 	secret  secrets.Secret // the token after the bot's ID, which is found however the colon is escaped
 }
 
@@ -38,7 +40,9 @@ func newAPI(base string, token secrets.Secret, client *http.Client) *api {
 		client:  *client,
 		secret:  token[strings.IndexByte(string(token), ':')+1:],
 	}
-	a.library.SetAPIEndpoint(strings.ReplaceAll(strings.TrimRight(base, "/"), "%", "%%") + "/bot%s/%s")
+	base = strings.TrimRight(base, "/")
+	a.files = base + "/file/bot" + a.library.Token + "/"
+	a.library.SetAPIEndpoint(strings.ReplaceAll(base, "%", "%%") + "/bot%s/%s")
 	// A redirect would drop the parameters, and pass the token on in a Referer header.
 	a.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return a
@@ -63,6 +67,12 @@ func (e *callError) badToken() bool {
 	return e.verdict.Code == http.StatusUnauthorized || e.verdict.Code == http.StatusNotFound
 }
 
+// refused says that the API turned down this very request, and would do so again.
+func (e *callError) refused() bool {
+	code := e.verdict.Code
+	return code >= http.StatusBadRequest && code < http.StatusInternalServerError && code != http.StatusTooManyRequests && !e.badToken()
+}
+
 func (e *callError) retryAfter() time.Duration {
 	return time.Duration(e.verdict.RetryAfter) * time.Second
 }
@@ -80,15 +90,24 @@ func (a *api) call(ctx context.Context, method string, params tgbotapi.Params, r
 	return a.await(ctx, 0, method, params, result)
 }
 
-// await is call for a method that may wait so long before it answers.
-func (a *api) await(ctx context.Context, wait time.Duration, method string, params tgbotapi.Params, result any) error {
+// await is call for a method that may wait so long before it answers, or that is given files.
+func (a *api) await(ctx context.Context, wait time.Duration, method string, params tgbotapi.Params, result any, files ...tgbotapi.RequestFile) error {
 	ctx, cancel := context.WithTimeout(ctx, wait+callTimeout)
 	defer cancel()
 	attempt := &exchange{ctx: ctx, client: &a.client}
 	library := a.library
 	library.Client = attempt
 
-	response, err := library.MakeRequest(method, params)
+	var response *tgbotapi.APIResponse
+	var err error
+	if len(files) == 0 {
+		response, err = library.MakeRequest(method, params)
+	} else {
+		response, err = library.UploadFiles(method, params, files)
+	}
+	if verdict, ok := errors.AsType[*tgbotapi.Error](err); ok {
+		verdict.Code = response.ErrorCode // UploadFiles leaves it out
+	}
 	if err == nil && result != nil {
 		err = json.Unmarshal(response.Result, result)
 	}
@@ -96,6 +115,25 @@ func (a *api) await(ctx context.Context, wait time.Duration, method string, para
 		return a.explain(method, attempt, err)
 	}
 	return nil
+}
+
+// download opens the file at a path that getFile gave.
+func (a *api) download(ctx context.Context, path string) (io.ReadCloser, error) {
+	client := a.client
+	client.Timeout = fileTimeout
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, a.files+(&url.URL{Path: path}).EscapedPath(), nil)
+	if err != nil {
+		return nil, a.explain("download", &exchange{}, err)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, a.explain("download", &exchange{}, err)
+	}
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("telegram download: HTTP %d", response.StatusCode)
+	}
+	return response.Body, nil
 }
 
 func (a *api) explain(method string, attempt *exchange, err error) *callError {

@@ -1,4 +1,6 @@
-// Package telegram is the channel for a Telegram bot: it long-polls the Bot API for private chats, and sends formatted replies.
+// Package telegram is the channel for a Telegram bot: its private chats, its groups, and the business accounts that it answers for.
+//
+// Updates come by polling (poll.go) or by webhook (webhook.go), and from there on take one path (receive.go).
 package telegram
 
 import (
@@ -7,32 +9,56 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"switchboard/channels"
 	"switchboard/secrets"
 )
 
-// Options configure a Bot. All are required.
+// Options configure a Bot.
 type Options struct {
 	Name   string // the channel's name in the configuration
 	Token  secrets.Secret
 	APIURL string       // such as https://api.telegram.org
 	Client *http.Client // with no timeout of its own, since a poll lasts most of a minute
 	Log    *slog.Logger
+
+	// The rest is optional.
+
+	Webhook       bool           // Telegram posts updates to /webhooks/<Name>, instead of being polled
+	PublicURL     string         // where Telegram reaches the gateway, with no final slash; a Webhook needs it
+	WebhookSecret secrets.Secret // default: derived from the token, so that all gateways of one bot agree
+	Groups        Groups
+	// BusinessAccounts are the user IDs and @usernames of those whose chats the bot answers. Anybody may connect a bot.
+	BusinessAccounts []string
+	Streaming        bool // private chats see a reply as it is written
 }
 
 // Bot is one Telegram bot.
 type Bot struct {
-	name    string
+	options Options
 	account string // the bot's ID, which outlasts a change of token
 	api     *api
 	log     *slog.Logger
+	drafts  *drafts
+
+	username    atomic.Pointer[string] // nil until it is needed
+	edits       *lru.Cache[inChat, edit]
+	albums      *lru.Cache[inChat, album]
+	connections *lru.Cache[string, connection]
 }
 
 var _ interface {
 	channels.Channel
-	channels.Typist
+	channels.Addresser
 	channels.Checker
+	channels.Fetcher
+	channels.Greeter
+	channels.Previewer
+	channels.Server
+	channels.Typist
 } = (*Bot)(nil)
 
 // New makes a bot, without calling Telegram.
@@ -42,32 +68,30 @@ func New(options Options) *Bot {
 		account = "" // no part of a malformed token is known to be public
 	}
 	return &Bot{
-		name:    options.Name,
-		account: account,
-		api:     newAPI(options.APIURL, options.Token, options.Client),
-		log:     options.Log.With("channel", options.Name),
+		options:     options,
+		account:     account,
+		api:         newAPI(options.APIURL, options.Token, options.Client),
+		log:         options.Log.With("channel", options.Name),
+		drafts:      &drafts{streams: map[destination]*stream{}},
+		edits:       latest[inChat, edit](1024),
+		albums:      latest[inChat, album](128),
+		connections: latest[string, connection](128),
 	}
 }
 
+func latest[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // it refuses only a size below 1
+	return cache
+}
+
+// ShowsIntro implements channels.Greeter: a customer opens a chat with /start, which asks for the intro.
+func (*Bot) ShowsIntro() {}
+
 // Check tries the token, and returns the bot's @username.
 func (b *Bot) Check(ctx context.Context) (string, error) {
-	var me struct {
-		Username string `json:"username"`
-	}
+	var me party
 	if err := b.api.call(ctx, "getMe", nil, &me); err != nil {
 		return "", err
 	}
 	return "@" + me.Username, nil
-}
-
-// Webhook is the address that Telegram posts the bot's updates to, or "" if there is none. Receive would delete it.
-// Such addresses often hold the token, which is masked.
-func (b *Bot) Webhook(ctx context.Context) (string, error) {
-	var webhook struct {
-		URL string `json:"url"`
-	}
-	if err := b.api.call(ctx, "getWebhookInfo", nil, &webhook); err != nil {
-		return "", err
-	}
-	return b.api.scrub(webhook.URL), nil
 }

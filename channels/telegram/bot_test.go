@@ -37,6 +37,9 @@ var (
 type inProcess struct{ http.Handler }
 
 func (p inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Body != nil {
+		defer func() { _ = request.Body.Close() }()
+	}
 	recorder := httptest.NewRecorder()
 	p.ServeHTTP(recorder, request)
 	if err := request.Context().Err(); err != nil {
@@ -52,13 +55,26 @@ type fixture struct {
 	log *bytes.Buffer
 }
 
-func newFixture() fixture {
-	f := fixture{api: telegramtest.New(), log: &bytes.Buffer{}}
-	f.api.Push("my_chat_member", `{"chat":{"id":`+ana.Chat+`,"type":"private"}}`)
-	f.Bot = telegram.New(telegram.Options{
+// option changes how a fixture's bot is made.
+type option func(*telegram.Options)
+
+func newFixture(options ...option) fixture {
+	api := telegramtest.New()
+	api.Push("my_chat_member", `{"chat":{"id":`+ana.Chat+`,"type":"private"}}`)
+	return fixture{api: api}.restarted(options...)
+}
+
+// restarted is a new bot on the same fake.
+func (f fixture) restarted(options ...option) fixture {
+	f.log = &bytes.Buffer{}
+	o := telegram.Options{
 		Name: "shop", Token: telegramtest.Token, APIURL: "http://telegram.test/",
 		Client: &http.Client{Transport: inProcess{f.api}}, Log: slog.New(slog.NewTextHandler(f.log, nil)),
-	})
+	}
+	for _, change := range options {
+		change(&o)
+	}
+	f.Bot = telegram.New(o)
 	return f
 }
 
@@ -75,10 +91,14 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
+func recipient(at conversation.Address) channels.Recipient {
+	return channels.Recipient{Contact: conversation.Contact{Address: at}}
+}
+
 // reply formats and sends, and stops at the first failure.
 func reply(ctx context.Context, bot channels.Channel, to conversation.Address, markdown string) error {
 	for _, payload := range bot.Format(markdown) {
-		if err := bot.Send(ctx, to, conversation.Part{Payload: payload}); err != nil {
+		if err := bot.Send(ctx, recipient(to), channels.Outgoing{Part: conversation.Part{Payload: payload}}); err != nil {
 			return err
 		}
 	}
@@ -92,9 +112,9 @@ func TestACustomerIsHeardAndAnsweredOverHTTP(t *testing.T) {
 
 	api.Say(chat, "is it ready?")
 	api.AwaitIdle(t)
-	require.Equal(t, []string{"is it ready?"}, gateway.texts())
-	from := gateway.messages()[0].From.Address
-	require.NoError(t, bot.Typing(t.Context(), from))
+	require.Equal(t, []string{"is it ready?"}, gateway.Texts())
+	from := gateway.Messages()[0].From.Address
+	require.NoError(t, bot.Typing(t.Context(), recipient(from)))
 	require.NoError(t, reply(t.Context(), bot, from, "**Yes** & 1+1=2"))
 
 	assert.Equal(t, "typing", api.NextAction(t, chat))

@@ -35,10 +35,8 @@ var entityTypes = map[markup.Style]string{
 
 // Format turns Markdown into messages of text and entities, which need no escaping.
 func (*Bot) Format(markdown string) [][]byte {
-	// Telegram refuses mailto: and tel: links, but makes a bare address or number tappable by itself.
-	text := markup.Parse(markdown).SpellOut(func(url string) bool { return !strings.HasPrefix(url, "http") })
 	var parts [][]byte
-	for _, part := range text.Split(maxUnits, maxEntities) {
+	for _, part := range split(markdown) {
 		p := payload{Text: part.Plain, Entities: entities(part)}
 		if plain := part.SpellOut(func(string) bool { return true }).Plain; plain != p.Text {
 			p.Plain = plain
@@ -47,6 +45,13 @@ func (*Bot) Format(markdown string) [][]byte {
 		parts = append(parts, encoded)
 	}
 	return parts
+}
+
+// split reads Markdown as texts that each fit a message.
+func split(markdown string) []markup.Text {
+	// Telegram refuses mailto: and tel: links, but makes a bare address or number tappable by itself.
+	text := markup.Parse(markdown).SpellOut(func(url string) bool { return !strings.HasPrefix(url, "http") })
+	return text.Split(maxUnits, maxEntities)
 }
 
 func entities(text markup.Text) json.RawMessage {

@@ -2,117 +2,77 @@ package telegram
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 
 	"switchboard/channels"
 )
 
-const (
-	longPoll = 50 * time.Second // the most that Telegram allows
-	// rivalPoll is how long a poll must go undisturbed to show that another poller has gone.
-	// One that does not wait would succeed even while the other is there.
-	rivalPoll = 10 * time.Second
-	maxBatch  = 100
-	maxPause  = 20 * time.Second // between failed polls, give or take a half
-)
+// maxPause is the longest wait after a failure, give or take a half.
+const maxPause = 20 * time.Second
 
-// Receive polls for messages until ctx ends. Telegram learns that a batch has arrived only from the next poll,
-// which is made once the gateway has stored it. So a stop at any moment loses nothing.
+// Receive polls for messages, or keeps the webhook registered, until ctx ends.
 func (b *Bot) Receive(ctx context.Context, gateway channels.Gateway) {
-	p := poller{Bot: b, gateway: gateway, limit: maxBatch}
+	step := (&poller{Bot: b, gateway: gateway, limit: maxBatch}).step
+	if b.options.Webhook {
+		step = (&registration{Bot: b}).step
+	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.MaxInterval = maxPause
-	for {
-		err := p.poll(ctx)
-		if ctx.Err() != nil {
+	for up := false; ; {
+		err := step(ctx)
+		switch {
+		case ctx.Err() != nil:
 			return
-		}
-		if err == nil {
-			if p.wait != longPoll {
-				gateway.Report(nil)
-				pauses.Reset()
-				p.wait = longPoll
+		case err != nil:
+			gateway.Report(err)
+			if !sleep(ctx, max(pauses.NextBackOff(), failureOf(err).retryAfter())) {
+				return
 			}
+		case !up:
+			gateway.Report(nil)
+			pauses.Reset()
+		}
+		up = err == nil
+	}
+}
+
+// sleep returns false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// store hands the gateway what customers sent in a batch. The batch may be confirmed once it has returned nil.
+func (b *Bot) store(ctx context.Context, gateway channels.Gateway, batch []update) error {
+	messages := make([]channels.Message, 0, len(batch))
+	var presses []string
+	for i := range batch {
+		m := b.decode(&batch[i])
+		if m == nil {
 			continue
 		}
-		gateway.Report(p.remedy(ctx, err))
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(max(pauses.NextBackOff(), failureOf(err).retryAfter())):
+		if m.press != "" {
+			presses = append(presses, m.press)
 		}
-	}
-}
-
-// poller is what the next poll will ask for.
-type poller struct {
-	*Bot
-	gateway channels.Gateway
-	offset  int64 // confirms the updates below it
-	limit   int
-	wait    time.Duration // short until polling is known to work, so that this is reported soon
-}
-
-// poll fetches one batch and stores it.
-func (p *poller) poll(ctx context.Context) error {
-	var batch []update
-	err := p.api.await(ctx, p.wait, "getUpdates", tgbotapi.Params{
-		"offset":          strconv.FormatInt(p.offset, 10),
-		"limit":           strconv.Itoa(p.limit),
-		"timeout":         strconv.Itoa(int(p.wait.Seconds())),
-		"allowed_updates": `["message"]`, // or Telegram would keep what another program once asked for
-	}, &batch)
-	if err != nil {
-		return err
-	}
-
-	// An empty batch leaves nothing to confirm, and the offset goes back to 0.
-	// A stale one could confirm unseen updates, since their IDs start afresh after a quiet week.
-	var next int64
-	messages := make([]channels.Message, 0, len(batch))
-	for _, u := range batch {
-		messages = p.appendMessages(messages, u)
-		if id, err := strconv.ParseInt(string(u.ID), 10, 64); err == nil {
-			next = id + 1
+		var err error
+		if messages, err = b.appendMessages(ctx, messages, m); err != nil {
+			return fmt.Errorf("reading messages, which Telegram keeps meanwhile: %w", err)
 		}
 	}
 	if len(messages) > 0 {
-		if err := p.gateway.Accept(ctx, messages...); err != nil {
+		if err := gateway.Accept(ctx, messages...); err != nil {
 			return fmt.Errorf("storing messages, which Telegram keeps meanwhile: %w", err)
 		}
 	}
-	if next == 0 && len(batch) > 0 {
-		return errors.New("telegram getUpdates: no update has an update_id to confirm it by")
-	}
-	p.offset = next
-	if len(batch) < p.limit {
-		p.limit = maxBatch
+	if len(presses) > 0 {
+		b.answerPresses(ctx, presses)
 	}
 	return nil
-}
-
-// remedy does what it can to make the next poll work, and returns the problem as operators should read it.
-func (p *poller) remedy(ctx context.Context, err error) error {
-	p.wait = 0
-	switch failure := failureOf(err); {
-	case failure.says(http.StatusConflict, "webhook"):
-		if err := p.api.call(ctx, "deleteWebhook", nil, nil); err != nil {
-			return fmt.Errorf("the bot has a webhook, which rules out polling: %w", err)
-		}
-		p.log.Warn("deleted the bot's webhook in order to poll; its pending updates are kept")
-		return errors.New("the bot had a webhook, which is now deleted: polling starts again in a moment")
-	case failure.verdict.Code == http.StatusConflict:
-		p.wait = rivalPoll
-		return fmt.Errorf("another program is taking this bot's messages: stop it, or revoke its token with @BotFather: %w", err)
-	case failure.tooLarge:
-		p.limit = max(1, p.limit/4)
-	}
-	return err
 }

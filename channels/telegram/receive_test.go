@@ -1,10 +1,10 @@
 package telegram_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,75 +15,50 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"switchboard/channels"
+	"switchboard/channels/channeltest"
 	"switchboard/channels/telegram/telegramtest"
 )
 
-// gateway records what a receiving bot tells it.
+// gateway is the fake, with a bot that is receiving for it.
 type gateway struct {
-	channels.Gateway
-	stop func() // ends Receive, and waits for it
-
-	mu      sync.Mutex
-	store   func(context.Context) error // if set, decides whether Accept works
-	batches [][]channels.Message
-	reports []string // "up" for nil
+	*channeltest.Gateway
+	stop    func()                // ends Receive, and waits for it
+	storing func(context.Context) // if set, runs before each Accept
 }
 
 func receive(t *testing.T, bot channels.Channel) *gateway {
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	g := &gateway{stop: func() { cancel(); running.Wait() }}
-	running.Go(func() { bot.Receive(ctx, g) })
-	t.Cleanup(g.stop)
+	g := &gateway{Gateway: channeltest.NewGateway()}
+	g.run(t, bot)
 	return g
 }
 
+func (g *gateway) run(t *testing.T, bot channels.Channel) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	g.stop = func() { cancel(); running.Wait() }
+	running.Go(func() { bot.Receive(ctx, g) })
+	t.Cleanup(g.stop)
+}
+
 func (g *gateway) Accept(ctx context.Context, messages ...channels.Message) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.store != nil {
-		if err := g.store(ctx); err != nil {
-			return err
-		}
+	if g.storing != nil {
+		g.storing(ctx)
 	}
-	g.batches = append(g.batches, messages)
-	return nil
+	return g.Gateway.Accept(ctx, messages...)
 }
 
-func (g *gateway) Report(problem error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if problem == nil {
-		g.reports = append(g.reports, "up")
-	} else {
-		g.reports = append(g.reports, problem.Error())
+// reports has "up" for nil.
+func (g *gateway) reports() (reports []string) {
+	for _, problem := range g.Reports() {
+		reports = append(reports, cmp.Or(problem, errors.New("up")).Error())
 	}
-}
-
-func (g *gateway) setStore(store func(context.Context) error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.store = store
-}
-
-func (g *gateway) messages() []channels.Message {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.Concat(g.batches...)
-}
-
-func (g *gateway) texts() (texts []string) {
-	for _, message := range g.messages() {
-		texts = append(texts, message.Text)
-	}
-	return texts
+	return reports
 }
 
 // status is the latest report.
 func (g *gateway) status() string {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.reports[len(g.reports)-1]
+	reports := g.reports()
+	return reports[len(reports)-1]
 }
 
 // pass moves the fake clock on, and lets the bot do all that it can by then.
@@ -92,8 +67,8 @@ func pass(d time.Duration) {
 	synctest.Wait()
 }
 
-func onFakeClock(t *testing.T, test func(*testing.T, fixture)) {
-	synctest.Test(t, func(t *testing.T) { test(t, newFixture()) })
+func onFakeClock(t *testing.T, test func(*testing.T, fixture), options ...option) {
+	synctest.Test(t, func(t *testing.T) { test(t, newFixture(options...)) })
 }
 
 func TestAnIdleBotIsUpAtOnceAndPollsRarely(t *testing.T) {
@@ -104,7 +79,7 @@ func TestAnIdleBotIsUpAtOnceAndPollsRarely(t *testing.T) {
 
 		pass(500 * time.Second)
 		assert.Equal(t, 12, f.api.Calls("getUpdates"))
-		assert.Equal(t, []string{"up"}, g.reports)
+		assert.Equal(t, []string{"up"}, g.reports())
 	})
 }
 
@@ -115,44 +90,46 @@ func TestABacklogIsStoredInOrderWithOneAcceptForEachBatch(t *testing.T) {
 			said = append(said, fmt.Sprint(i))
 			f.api.Say(int64(1+i%7), said[i])
 		}
-		g := receive(t, f)
+		accepts := 0
+		g := &gateway{Gateway: channeltest.NewGateway(), storing: func(context.Context) { accepts++ }}
+		g.run(t, f)
 		f.api.AwaitIdle(t)
-		assert.Equal(t, said, g.texts())
-		assert.Len(t, g.batches, 3)
+		assert.Equal(t, said, g.Texts())
+		assert.Equal(t, 3, accepts)
 	})
 }
 
 func TestNothingIsConfirmedWhileTheStoreFails(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, f fixture) {
 		g := receive(t, f)
-		g.setStore(func(context.Context) error { return errors.New("disk full") })
+		g.Fail(errors.New("disk full"))
 		f.api.Say(chat, "hello")
 		pass(10 * time.Minute)
 		assert.Contains(t, g.status(), "disk full")
 		assert.NotZero(t, f.api.Pending())
 		assert.Less(t, f.api.Calls("getUpdates"), 80)
 
-		g.setStore(nil)
+		g.Fail(nil)
 		f.api.AwaitIdle(t)
-		assert.Equal(t, []string{"hello"}, g.texts())
+		assert.Equal(t, []string{"hello"}, g.Texts())
 		assert.Equal(t, "up", g.status())
 	})
 }
 
 func TestAStopWhileStoringLeavesTheMessageForTheNextStartUnderTheSameID(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, f fixture) {
-		first := receive(t, f)
+		first := &gateway{Gateway: channeltest.NewGateway(), storing: func(ctx context.Context) { <-ctx.Done() }}
+		first.run(t, f)
 		pass(0)
-		first.setStore(func(ctx context.Context) error { <-ctx.Done(); return nil })
 		f.api.Say(chat, "hello")
 		pass(time.Minute)
 		first.stop()
-		assert.Equal(t, []string{"up"}, first.reports)
+		assert.Equal(t, []string{"up"}, first.reports())
 
 		second := receive(t, f)
 		f.api.AwaitIdle(t)
-		assert.Equal(t, []string{"hello"}, second.texts())
-		assert.Equal(t, first.messages(), second.messages())
+		assert.Equal(t, []string{"hello"}, second.Texts())
+		assert.Equal(t, first.Messages(), second.Messages())
 	})
 }
 
@@ -168,8 +145,8 @@ func TestUpdateIDsMayStartAfresh(t *testing.T) {
 			f.api.Say(chat, "after")
 			f.api.AwaitIdle(t)
 
-			require.Equal(t, []string{"before", "after"}, g.texts())
-			assert.NotEqual(t, g.messages()[0].ID, g.messages()[1].ID)
+			require.Equal(t, []string{"before", "after"}, g.Texts())
+			assert.NotEqual(t, g.Messages()[0].ID, g.Messages()[1].ID)
 		})
 	}
 }
@@ -188,11 +165,11 @@ func TestAFailedPollIsReportedAndRiddenOut(t *testing.T) {
 			g := receive(t, f)
 			f.api.AwaitIdle(t)
 
-			require.Len(t, g.reports, 3)
-			assert.Contains(t, g.reports[0], want)
-			assert.NotContains(t, g.reports[0], tokenTail)
+			require.Len(t, g.reports(), 3)
+			assert.Contains(t, g.reports()[0], want)
+			assert.NotContains(t, g.reports()[0], tokenTail)
 			assert.Equal(t, "up", g.status())
-			assert.Equal(t, []string{"hello"}, g.texts())
+			assert.Equal(t, []string{"hello"}, g.Texts())
 		})
 	}
 }
@@ -231,13 +208,13 @@ func TestAWebhookIsDeletedWithoutDroppingUpdates(t *testing.T) {
 		f.api.Say(chat, "waiting")
 		g := receive(t, f)
 		f.api.AwaitIdle(t)
-		assert.Contains(t, g.reports[0], "the bot has a webhook")
+		assert.Contains(t, g.reports()[0], "the bot has a webhook")
 
 		f.api.SetWebhook("https://new.example/hook") // this one ends an open poll
 		f.api.Say(chat, "later")
 		f.api.AwaitIdle(t)
 
-		assert.Equal(t, []string{"waiting", "later"}, g.texts())
+		assert.Equal(t, []string{"waiting", "later"}, g.Texts())
 		assert.Empty(t, f.api.Webhook())
 		assert.Equal(t, 2, strings.Count(f.log.String(), "deleted the bot's webhook"))
 		assert.Equal(t, "up", g.status())
@@ -251,7 +228,7 @@ func TestABatchOverTheSizeCapIsFetchedInSmallerOnes(t *testing.T) {
 		}
 		g := receive(t, f)
 		f.api.AwaitIdle(t)
-		assert.Contains(t, g.reports[0], "over 8 MiB")
-		assert.Len(t, g.messages(), 99)
+		assert.Contains(t, g.reports()[0], "over 8 MiB")
+		assert.Len(t, g.Messages(), 99)
 	})
 }

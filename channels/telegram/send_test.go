@@ -75,7 +75,7 @@ func TestStoredPartsStayReadable(t *testing.T) {
 	const stored = `{"text":"a shop","entities":[{"type":"text_link","offset":2,"length":4,"url":"https://a.example"}],"plain":"a shop (https://a.example)"}`
 	f := newFixture()
 	assert.JSONEq(t, stored, string(f.Format("a [shop](https://a.example)")[0]))
-	assertFailure(t, channels.Permanent, f.Send(t.Context(), ana, conversation.Part{Payload: []byte(stored[:20])}))
+	assertFailure(t, channels.Permanent, f.Send(t.Context(), recipient(ana), channels.Outgoing{Part: conversation.Part{Payload: []byte(stored[:20])}}))
 }
 
 func TestFailedSendsAreSortedAndNotRepeated(t *testing.T) {
@@ -180,6 +180,6 @@ func TestAnotherBotsCustomerIsNotWrittenTo(t *testing.T) {
 	other.Account = "77"
 	failure := assertFailure(t, channels.Permanent, reply(t.Context(), f, other, "hi"))
 	assert.ErrorContains(t, failure.Err, `wrote to Telegram bot 77, but channel "shop" now has the token of bot `+telegramtest.BotID)
-	assert.Error(t, f.Typing(t.Context(), other))
+	assert.Error(t, f.Typing(t.Context(), recipient(other)))
 	assert.Zero(t, f.api.Calls("sendMessage")+f.api.Calls("sendChatAction"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"switchboard/channels"
+	"switchboard/channels/channeltest"
 	"switchboard/channels/telegram"
 	"switchboard/channels/telegram/telegramtest"
 	"switchboard/conversation"
@@ -22,16 +23,17 @@ func heard(t *testing.T, f fixture) []channels.Message {
 	g := receive(t, f)
 	f.api.AwaitIdle(t)
 	g.stop()
-	return g.messages()
+	return g.Messages()
 }
 
 func TestAMessageSaysWhoSentItAndToWhichBot(t *testing.T) {
-	f := newFixture()
-	f.api.Say(chat, "¡Hola 👋!")
-	assert.Equal(t, []channels.Message{{
-		ID: "500001/1", RetriedFor: 24 * time.Hour, Text: "¡Hola 👋!",
-		From: conversation.Contact{Address: ana, Name: "Ana Ruiz", Username: "ana_ruiz", Language: "en"},
-	}}, heard(t, f))
+	onFakeClock(t, func(t *testing.T, f fixture) {
+		f.api.Say(chat, "¡Hola 👋!")
+		assert.Equal(t, []channels.Message{{
+			ID: "1/946684800/2dbopamyyz92e", RetriedFor: 24 * time.Hour, Text: "¡Hola 👋!", SentAt: time.Unix(time.Now().Unix(), 0),
+			From: conversation.Contact{Address: ana, Name: "Ana Ruiz", Username: "ana_ruiz", Language: "en"},
+		}}, heard(t, f), "the ID is the same in every version, or an upgrade would answer a retry again")
+	})
 }
 
 func TestCommandsAreRecognisedAndKeptAsTyped(t *testing.T) {
@@ -51,8 +53,8 @@ func TestCommandsAreRecognisedAndKeptAsTyped(t *testing.T) {
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for members, name := range map[string]string{
-		`"photo":[{"file_id":"a"}]`: "photo", `"voice":{}`: "voice", `"sticker":{}`: "sticker", `"poll":{}`: "poll",
-		`"location":{}`: "location", `"location":{},"venue":{}`: "venue", `"document":{},"animation":{}`: "animation",
+		`"video":{"file_id":"a"}`: "video", `"voice":{}`: "voice", `"sticker":{}`: "sticker", `"poll":{}`: "poll",
+		`"document":{"file_id":"a"},"animation":{}`: "animation",
 		`"video_note":{}`: "video note", `"hologram":{"depth":3}`: "unknown content", `"text":{"rich":true}`: "unknown content",
 	} {
 		f := newFixture()
@@ -64,9 +66,9 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	}
 }
 
-func TestACaptionFollowsAsTextOfItsOwn(t *testing.T) {
+func TestTheCaptionOfWhatCannotBeReadFollowsAsTextOfItsOwn(t *testing.T) {
 	f := newFixture()
-	f.api.Post(chat, `"photo":[],"caption":"/reset button is broken"`)
+	f.api.Post(chat, `"video":{},"caption":"/reset button is broken"`)
 	messages := heard(t, f)
 
 	require.Len(t, messages, 2)
@@ -85,7 +87,7 @@ func TestOddUpdatesAreConfirmedAndHoldUpNothing(t *testing.T) {
 	} {
 		f.api.Push("message", body)
 	}
-	for _, kind := range []string{"edited_message", "business_message", "callback_query", "telepathy"} {
+	for _, kind := range []string{"channel_post", "callback_query", "business_connection", "telepathy"} {
 		f.api.Push(kind, `{"chat":{"id":1,"type":"private"},"text":"another kind"}`)
 	}
 	for _, service := range []string{"pinned_message", "write_access_allowed", "message_auto_delete_timer_changed", "forum_topic_created"} {
@@ -95,8 +97,9 @@ func TestOddUpdatesAreConfirmedAndHoldUpNothing(t *testing.T) {
 	f.api.Post(chat, `"text":"/x","entities":[{"type":"bot_command","offset":0,"length":99}]`)
 	f.api.Push("message", `"last, and odd"`)
 
-	g := gateway{batches: [][]channels.Message{heard(t, f)}}
-	assert.Equal(t, []string{"first", "odd sender", "/x"}, g.texts())
+	g := receive(t, f)
+	f.api.AwaitIdle(t)
+	assert.Equal(t, []string{"first", "odd sender", "/x"}, g.Texts())
 	assert.Contains(t, f.log.String(), "does not decode")
 }
 
@@ -124,14 +127,22 @@ func BenchmarkTurn(b *testing.B) {
 	ctx, stop := context.WithCancel(b.Context())
 	defer stop()
 	b.ReportAllocs()
-	g := &gateway{}
-	g.store = func(ctx context.Context) error {
-		if g.batches = nil; !b.Loop() {
+	bot.Receive(ctx, accepting{Gateway: channeltest.NewGateway(), each: func() {
+		if !b.Loop() {
 			stop()
-			return nil
+			return
 		}
 		require.NoError(b, reply(ctx, bot, ana, "Yes, you can collect it today until 19:00."))
-		return nil
-	}
-	bot.Receive(ctx, g)
+	}})
+}
+
+// accepting stores nothing.
+type accepting struct {
+	channels.Gateway
+	each func()
+}
+
+func (a accepting) Accept(context.Context, ...channels.Message) error {
+	a.each()
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"unicode"
@@ -16,10 +15,12 @@ import (
 
 // Sent is a message that the bot delivered.
 type Sent struct {
-	Text     string
-	Entities []Entity
-	Topic    int  // its message_thread_id, or 0
-	Preview  bool // Telegram would fetch the first link in it
+	Text       string
+	Entities   []Entity
+	Topic      int    // its message_thread_id, or 0
+	Preview    bool   // Telegram would fetch the first link in it
+	Connection string // its business_connection_id
+	File       File   // zero for a text
 }
 
 // Entity is a piece of formatting.
@@ -35,6 +36,7 @@ type chat struct {
 	sent     []Sent
 	read     int // how many of sent Next has returned
 	actions  []string
+	drafts   []Sent
 }
 
 func (c *chat) nextMessageID() int {
@@ -83,49 +85,66 @@ func (s *Server) NextAction(t testing.TB, chat int64) string {
 	return action
 }
 
-// addressee is the chat that a call names, or nil: a bot cannot write first.
-func (s *Server) addressee(form url.Values) *chat {
-	id, _ := strconv.ParseInt(form.Get("chat_id"), 10, 64) // 0 is no chat's ID
-	return s.chats[id]
+// Drafts lists the drafts that a chat was shown. One that is empty stands for Telegram's placeholder.
+func (s *Server) Drafts(chat int64) []Sent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.open(chat).drafts)
 }
 
-func (s *Server) sendChatAction(form url.Values) (string, Refusal) {
-	c := s.addressee(form)
-	if c == nil {
-		return "", BadRequest("chat not found")
+func (c *chat) sendMessage(form url.Values) (string, Refusal) {
+	if strings.TrimFunc(form.Get("text"), invisible) == "" {
+		return "", BadRequest("message text is empty")
 	}
-	c.actions = append(c.actions, form.Get("action"))
+	sent, refusal := readText(form)
+	if refusal.Code != 0 {
+		return "", refusal
+	}
+	return c.deliver(form, sent)
+}
+
+func (c *chat) deliver(form url.Values, sent Sent) (string, Refusal) {
+	sent.Topic, sent.Connection = number(form, "message_thread_id", 0), form.Get("business_connection_id")
+	c.sent = append(c.sent, sent)
+	return fmt.Sprintf(`{"message_id":%d,"chat":{"id":%s},"text":%s}`, c.nextMessageID(), form.Get("chat_id"), quote(sent.Text)), Refusal{}
+}
+
+func (c *chat) sendMessageDraft(form url.Values) (string, Refusal) {
+	draft, refusal := readText(form)
+	switch {
+	case refusal.Code != 0:
+		return "", refusal
+	case strings.HasPrefix(form.Get("chat_id"), "-"), form.Has("business_connection_id"):
+		return "", BadRequest("drafts are for the bot's private chats")
+	case number(form, "draft_id", 0) == 0:
+		return "", BadRequest("draft_id must not be zero")
+	}
+	c.drafts = append(c.drafts, Sent{Text: draft.Text, Entities: draft.Entities, Topic: number(form, "message_thread_id", 0)})
 	return "true", Refusal{}
 }
 
-func (s *Server) sendMessage(form url.Values) (string, Refusal) {
-	c, text := s.addressee(form), form.Get("text")
+func readText(form url.Values) (Sent, Refusal) {
+	text := form.Get("text")
 	units := utf16.Encode([]rune(text))
 	switch {
-	case c == nil:
-		return "", BadRequest("chat not found")
 	case form.Has("parse_mode"):
-		return "", BadRequest("this fake takes entities, and no parse_mode")
+		return Sent{}, BadRequest("this fake takes entities, and no parse_mode")
 	case !utf8.ValidString(text):
-		return "", BadRequest("text must be encoded in UTF-8")
-	case strings.TrimFunc(text, invisible) == "":
-		return "", BadRequest("message text is empty")
+		return Sent{}, BadRequest("text must be encoded in UTF-8")
 	case len(units) > 4096:
-		return "", BadRequest("message is too long")
+		return Sent{}, BadRequest("message is too long")
 	}
 	entities, err := readEntities(form.Get("entities"), units)
 	if err != nil {
-		return "", BadRequest("can't parse entities: " + err.Error())
+		return Sent{}, BadRequest("can't parse entities: " + err.Error())
 	}
 	var preview struct {
 		Disabled bool `json:"is_disabled"`
 	}
 	if options := form.Get("link_preview_options"); options != "" && json.Unmarshal([]byte(options), &preview) != nil {
-		return "", BadRequest("can't parse link preview options")
+		return Sent{}, BadRequest("can't parse link preview options")
 	}
-
-	c.sent = append(c.sent, Sent{Text: text, Entities: entities, Topic: number(form, "message_thread_id", 0), Preview: !preview.Disabled})
-	return fmt.Sprintf(`{"message_id":%d,"chat":{"id":%s},"text":%s}`, c.nextMessageID(), form.Get("chat_id"), quote(text)), Refusal{}
+	return Sent{Text: text, Entities: entities, Preview: !preview.Disabled}, Refusal{}
 }
 
 func invisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }

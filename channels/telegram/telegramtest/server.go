@@ -8,9 +8,11 @@ package telegramtest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -31,18 +33,26 @@ const patience = 2 * time.Minute
 type Server struct {
 	// URL is the API's address, if the server was made by Start.
 	URL string
+	// Token is the only one that the server takes. It may be changed before the first call.
+	Token string
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced whenever the state changes
 	calls    map[string]int
 	refusals map[string][]Refusal
 	chats    map[int64]*chat
+	files    [][]byte          // by their IDs
+	business map[string]string // each connection's JSON, by its ID
+	answered []string
 	queue
+	webhook webhook
 }
 
 // New makes a server that does not listen: a handler for tests that run on a fake clock.
 func New() *Server {
 	return &Server{
+		Token:    Token,
+		business: map[string]string{},
 		changed:  make(chan struct{}),
 		calls:    map[string]int{},
 		refusals: map[string][]Refusal{},
@@ -93,7 +103,7 @@ func Flood(seconds int) Refusal {
 	return Refusal{Code: 429, Description: fmt.Sprint("Too Many Requests: retry after ", seconds), RetryAfter: seconds}
 }
 
-// Refuse makes the next calls of a method, such as "sendMessage", fail: one for each refusal.
+// Refuse makes the next calls of a method, such as "sendMessage" or a file's "download", fail: one for each refusal.
 // A zero Refusal lets its call through.
 func (s *Server) Refuse(method string, refusals ...Refusal) {
 	defer s.change()()
@@ -126,11 +136,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // call returns a method's result as JSON, or else a refusal that is not zero.
 func (s *Server) call(r *http.Request) (string, Refusal) {
-	method, authorized := strings.CutPrefix(r.URL.Path, "/bot"+Token+"/")
-	if !authorized {
+	method, authorized := strings.CutPrefix(r.URL.Path, "/bot"+s.Token+"/")
+	path, download := strings.CutPrefix(r.URL.Path, "/file/bot"+s.Token+"/")
+	if download {
+		method = "download"
+	} else if !authorized {
 		return "", Unauthorized
 	}
-	if err := r.ParseForm(); err != nil {
+	if err := errors.Join(r.ParseForm(), parseUpload(r)); err != nil {
 		return "", BadRequest(err.Error())
 	}
 
@@ -144,17 +157,56 @@ func (s *Server) call(r *http.Request) (string, Refusal) {
 	}
 	switch method {
 	case "getMe":
-		return fmt.Sprintf(`{"id":%s,"is_bot":true,"first_name":"Shop","username":%q}`, BotID, Username), Refusal{}
+		id, _, _ := strings.Cut(s.Token, ":")
+		return fmt.Sprintf(`{"id":%s,"is_bot":true,"first_name":"Shop","username":%q}`, id, Username), Refusal{}
 	case "getUpdates":
 		return s.getUpdates(r.Context(), r.Form)
 	case "getWebhookInfo":
-		return fmt.Sprintf(`{"url":%s,"pending_update_count":%d}`, quote(s.webhook), len(s.pending)), Refusal{}
+		return s.getWebhookInfo()
+	case "setWebhook":
+		return s.setWebhook(r.Form)
 	case "deleteWebhook":
-		return s.deleteWebhook(r.Form)
+		return s.replaceWebhook(r.Form, webhook{})
+	case "getBusinessConnection":
+		return s.getBusinessConnection(r.Form)
+	case "answerCallbackQuery":
+		s.answered = append(s.answered, r.Form.Get("callback_query_id"))
+		return "true", Refusal{}
+	case "getFile":
+		return s.getFile(r.Form)
+	case "download":
+		return "", s.download(path)
+	}
+	return s.callInChat(method, r)
+}
+
+// callInChat is call for the methods that name a chat. A bot cannot write first.
+func (s *Server) callInChat(method string, r *http.Request) (string, Refusal) {
+	id, _ := strconv.ParseInt(r.Form.Get("chat_id"), 10, 64) // 0 is no chat's ID
+	c := s.chats[id]
+	switch connection := r.Form.Get("business_connection_id"); {
+	case c == nil:
+		return "", BadRequest("chat not found")
+	case connection != "" && s.business[connection] == "":
+		return "", BadRequest("business connection not found")
+	}
+	switch method {
+	case "getChat":
+		if id < 0 {
+			return fmt.Sprintf(`{"id":%d,"type":"supergroup","title":"Riders"}`, id), Refusal{}
+		}
+		return fmt.Sprintf(`{"id":%d,"type":"private",%s}`, id, ana), Refusal{}
 	case "sendMessage":
-		return s.sendMessage(r.Form)
+		return c.sendMessage(r.Form)
+	case "sendMessageDraft":
+		return c.sendMessageDraft(r.Form)
+	case "sendPhoto":
+		return c.sendFile(r, "photo", 10<<20)
+	case "sendDocument":
+		return c.sendFile(r, "document", 50<<20)
 	case "sendChatAction":
-		return s.sendChatAction(r.Form)
+		c.actions = append(c.actions, r.Form.Get("action"))
+		return "true", Refusal{}
 	}
 	return "", Refusal{Code: 404, Description: "Not Found"}
 }

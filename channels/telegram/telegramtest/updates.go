@@ -17,7 +17,8 @@ type queue struct {
 	pending []update
 	nextID  int
 	allowed []string // the kinds of update that the bot asked for; all if empty
-	webhook string
+	last    update
+	served  int // counts the polls that returned updates
 	latest  int // numbers the polls: only the latest may go on waiting
 	waiting int
 }
@@ -27,6 +28,8 @@ type update struct {
 	json string
 }
 
+const ana = `"first_name":"Ana","last_name":"Ruiz","username":"ana_ruiz"`
+
 // Say queues a text from the customer of a private chat, who is Ana Ruiz (ana_ruiz) and speaks English.
 func (s *Server) Say(chat int64, text string) { s.Post(chat, `"text":`+string(quote(text))) }
 
@@ -34,8 +37,8 @@ func (s *Server) Say(chat int64, text string) { s.Post(chat, `"text":`+string(qu
 func (s *Server) Post(chat int64, members string) {
 	defer s.change()()
 	s.push("message", fmt.Sprintf(`{"message_id":%d,"date":%d,"chat":{"id":%d,"type":"private"},`+
-		`"from":{"id":%[3]d,"is_bot":false,"first_name":"Ana","last_name":"Ruiz","username":"ana_ruiz","language_code":"en"},%s}`,
-		s.open(chat).nextMessageID(), time.Now().Unix(), chat, members))
+		`"from":{"id":%[3]d,"is_bot":false,%s,"language_code":"en"},%s}`,
+		s.open(chat).nextMessageID(), time.Now().Unix(), chat, ana, members))
 }
 
 // Push queues an update of any kind, such as "edited_message", unless the bot has asked only for other kinds.
@@ -51,7 +54,8 @@ func (s *Server) Push(kind, body string) {
 
 func (s *Server) push(kind, body string) {
 	if len(s.allowed) == 0 || slices.Contains(s.allowed, kind) {
-		s.pending = append(s.pending, update{s.nextID, fmt.Sprintf(`{"update_id":%d,%q:%s}`, s.nextID, kind, body)})
+		s.last = update{s.nextID, fmt.Sprintf(`{"update_id":%d,%q:%s}`, s.nextID, kind, body)}
+		s.pending = append(s.pending, s.last)
 		s.nextID++
 	}
 }
@@ -62,17 +66,35 @@ func (s *Server) ShiftIDs(by int) {
 	s.nextID += by
 }
 
-// SetWebhook does what another program's setWebhook call would.
-func (s *Server) SetWebhook(address string) {
+// Repeat queues the latest update again, as if its confirmation had been lost.
+func (s *Server) Repeat() {
 	defer s.change()()
-	s.webhook = address
+	s.pending = append(s.pending, s.last)
 }
 
-// Webhook is the bot's webhook, or "".
-func (s *Server) Webhook() string {
+// Connect has a business account connect the bot, in place of the connections with the other IDs given.
+func (s *Server) Connect(id string, owner int64, mayReply bool, replaces ...string) {
+	defer s.change()()
+	for _, old := range replaces {
+		delete(s.business, old)
+	}
+	s.business[id] = fmt.Sprintf(`{"id":%q,"user":{"id":%d,"first_name":"Shop","username":"owner_%[2]d"},"is_enabled":true,"rights":{"can_reply":%t}}`,
+		id, owner, mayReply)
+	s.push("business_connection", s.business[id])
+}
+
+func (s *Server) getBusinessConnection(form url.Values) (string, Refusal) {
+	if connection, ok := s.business[form.Get("business_connection_id")]; ok {
+		return connection, Refusal{}
+	}
+	return "", BadRequest("business connection not found")
+}
+
+// Answered lists the IDs of the button presses that the bot has answered.
+func (s *Server) Answered() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.webhook
+	return slices.Clone(s.answered)
 }
 
 // Pending counts the updates that are not confirmed.
@@ -87,14 +109,26 @@ func (s *Server) AwaitIdle(t testing.TB) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.expect(t, "the bot to confirm its updates", func() bool { return len(s.pending) == 0 && s.waiting > 0 })
+	s.expect(t, "the bot to confirm its updates", s.idle)
 }
 
+// Confirms waits until the bot is idle, or until it has fetched updates twice without confirming them, and says whether it is idle.
+func (s *Server) Confirms(t testing.TB) bool {
+	t.Helper()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before := s.served
+	s.expect(t, "the bot to poll", func() bool { return s.idle() || s.served >= before+2 })
+	return s.idle()
+}
+
+func (q *queue) idle() bool { return len(q.pending) == 0 && q.waiting > 0 }
+
 func (s *Server) getUpdates(ctx context.Context, form url.Values) (string, Refusal) {
-	if s.webhook != "" {
+	if s.webhook.url != "" {
 		return "", conflict("can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first")
 	}
-	if form.Has("allowed_updates") && json.Unmarshal([]byte(form.Get("allowed_updates")), &s.allowed) != nil {
+	if !s.allow(form) {
 		return "", BadRequest("can't parse allowed updates")
 	}
 	s.confirm(number(form, "offset", 0))
@@ -104,12 +138,12 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) (string, Refus
 	if timeout := time.Duration(min(number(form, "timeout", 0), 50)) * time.Second; timeout > 0 {
 		s.waiting++
 		s.wake()
-		s.wait(ctx.Done(), timeout, func() bool { return len(s.pending) > 0 || s.latest != own || s.webhook != "" })
+		s.wait(ctx.Done(), timeout, func() bool { return len(s.pending) > 0 || s.latest != own || s.webhook.url != "" })
 		s.waiting--
 	}
 
 	switch {
-	case s.webhook != "":
+	case s.webhook.url != "":
 		return "", conflict("terminated by setWebhook request")
 	case s.latest != own:
 		return "", conflict("terminated by other getUpdates request; make sure that only one bot instance is running")
@@ -118,7 +152,15 @@ func (s *Server) getUpdates(ctx context.Context, form url.Values) (string, Refus
 	for _, u := range s.pending[:min(max(number(form, "limit", 100), 1), 100, len(s.pending))] {
 		batch = append(batch, u.json)
 	}
+	if len(batch) > 0 {
+		s.served++
+	}
 	return "[" + strings.Join(batch, ",") + "]", Refusal{}
+}
+
+// allow takes the kinds of update that a call asks for, and says whether they are well formed.
+func (q *queue) allow(form url.Values) bool {
+	return !form.Has("allowed_updates") || json.Unmarshal([]byte(form.Get("allowed_updates")), &q.allowed) == nil
 }
 
 // confirm discards the updates below an offset. One that is far past the queue's end is ignored,
@@ -130,14 +172,6 @@ func (s *Server) confirm(offset int) {
 	case offset <= s.nextID+10:
 		s.pending = slices.DeleteFunc(s.pending, func(u update) bool { return u.id < offset })
 	}
-}
-
-func (s *Server) deleteWebhook(form url.Values) (string, Refusal) {
-	s.webhook = ""
-	if isTrue(form, "drop_pending_updates") {
-		s.pending = nil
-	}
-	return "true", Refusal{}
 }
 
 func conflict(reason string) Refusal { return Refusal{Code: 409, Description: "Conflict: " + reason} }
