@@ -1,5 +1,5 @@
 // Package offline is a stand-in for a language model, so that a team can be tried without one.
-// It understands nothing: it hands off by matching words, and answers by quoting.
+// It understands nothing: it hands off and calls tools by matching words, and answers by quoting.
 package offline
 
 import (
@@ -24,16 +24,23 @@ func (model) Name() string { return "offline" }
 
 func (m model) Complete(_ context.Context, request agents.Request) (agents.Completion, error) {
 	var current agents.Message
-	for _, message := range request.Messages {
+	var since []agents.Message // what has happened in this turn
+	for i, message := range request.Messages {
 		if message.Role == agents.User {
-			current = message
+			current, since = message, request.Messages[i+1:]
 		}
 	}
-	refused := len(request.Messages) > 0 && request.Messages[len(request.Messages)-1].Role == agents.ToolResult
-	if transfer, ok := m.route(current.Text, request.Tools); ok && !refused {
+	asked := stems(keywords.Query(current.Text))
+	if transfer, ok := m.route(asked, request.Tools); ok && len(since) == 0 {
 		return agents.Completion{Calls: []agents.Call{transfer}}, nil
 	}
-	text := m.answer(current.Passages)
+	text, called := quoteResult(since)
+	if !called {
+		if call, ok := chooseTool(asked, request.Tools); ok {
+			return agents.Completion{Calls: []agents.Call{call}}, nil
+		}
+		text = m.answer(current.Passages)
+	}
 	if request.Preview != nil {
 		request.Preview(text)
 	}
@@ -41,8 +48,7 @@ func (m model) Complete(_ context.Context, request agents.Request) (agents.Compl
 }
 
 // route picks the teammate whose purpose shares more words with the message than anyone else's, this agent's included.
-func (m model) route(message string, tools []agents.Tool) (transfer agents.Call, ok bool) {
-	asked := stems(keywords.Query(message))
+func (m model) route(asked map[string]bool, tools []agents.Tool) (transfer agents.Call, ok bool) {
 	best, target := shared(asked, m.purpose), ""
 	for _, tool := range tools {
 		if !strings.HasPrefix(tool.Name, agents.TransferPrefix) {
@@ -82,7 +88,7 @@ func shared(asked map[string]bool, purpose string) []string {
 func (m model) answer(passages []agents.Passage) string {
 	if len(passages) > 0 {
 		best := passages[0]
-		return fmt.Sprintf("From `%s` (%s):\n\n> %s", best.Source, best.Title, strings.ReplaceAll(best.Text, "\n", "\n> "))
+		return fmt.Sprintf("From `%s` (%s):\n\n%s", best.Source, best.Title, quote(best.Text))
 	}
 	text := "I found nothing about that in my files. I am not a language model, so I can only match words and quote."
 	if m.purpose != "" {
@@ -90,3 +96,5 @@ func (m model) answer(passages []agents.Passage) string {
 	}
 	return text
 }
+
+func quote(text string) string { return "> " + strings.ReplaceAll(text, "\n", "\n> ") }

@@ -15,6 +15,9 @@ import (
 	"switchboard/conversation"
 )
 
+// maxErrorPage keeps a server's stack trace from flooding a prompt or a log.
+const maxErrorPage = 4 << 10
+
 // fileTypes start the media types that are files even without an attachment disposition.
 var fileTypes = []string{
 	"application/pdf", "image/", "audio/", "video/", "application/zip", "application/rtf", "application/msword",
@@ -27,6 +30,9 @@ func (t *Tool) result(response *http.Response) (agents.Result, error) {
 	status := strings.TrimSpace(fmt.Sprint("HTTP ", code, " ", http.StatusText(code)))
 	if code/100 == 2 {
 		return t.success(response, reply, status), nil
+	}
+	if code >= 500 {
+		reply.MaxBytes = min(reply.MaxBytes, maxErrorPage)
 	}
 	if code/100 == 3 {
 		reply.Say("The redirect was not followed.")

@@ -17,7 +17,7 @@ import (
 	"switchboard/agents/tools/placeholder"
 )
 
-// errNotRun marks a failure that certainly came before the server took the call.
+// errNotRun marks a failure that certainly came before the server took the call. Its cause is logged when the link is retired.
 var errNotRun = errors.New("the server is not available, so nothing was done")
 
 // tool is one chosen tool of a server.
@@ -34,7 +34,7 @@ func (t *tool) check(call agents.Invocation) error {
 	return err
 }
 
-// arguments joins the bound ones to the model's. Their values are for the server to judge, whose schema may be of any dialect.
+// arguments joins the bound ones to the model's. The server judges the values, since its schema may be of any dialect.
 func (t *tool) arguments(call agents.Invocation) (tools.Arguments, error) {
 	arguments, err := tools.ParseArguments(call.Arguments)
 	if err != nil {
@@ -97,7 +97,7 @@ func (t *tool) attempt(ctx, turn context.Context, arguments tools.Arguments) (*m
 	s := t.server
 	l, err := s.connected(ctx)
 	if err != nil {
-		return nil, errNotRun // the cause, which may hold a child's own words, is in the log
+		return nil, errNotRun
 	}
 	giveUp := func(cause error) {
 		if turn.Err() == nil {
@@ -113,7 +113,7 @@ func (t *tool) attempt(ctx, turn context.Context, arguments tools.Arguments) (*m
 	err = cmp.Or(context.Cause(ctx), err)
 	giveUp(err)
 	if s.options.Command == "" && taken.Load() == 0 {
-		return nil, fmt.Errorf("%w: %w", errNotRun, err)
+		return nil, errNotRun
 	}
 	return nil, err
 }

@@ -117,7 +117,7 @@ func (t *tool) hideBound(input any) (json.RawMessage, error) {
 	if len(t.required) == 0 {
 		delete(schema, "required")
 	}
-	delete(schema, "$schema") // some providers refuse it
+	delete(schema, "$schema")          // some providers refuse it
 	encoded, _ := json.Marshal(schema) // it was decoded from JSON
 	if encoded = t.server.scrubber.File(encoded); !json.Valid(encoded) {
 		return nil, errors.New("a secret cannot be masked in its schema")
