@@ -42,17 +42,18 @@ func (p *poller) step(ctx context.Context) error {
 
 // poll fetches one batch and stores it.
 func (p *poller) poll(ctx context.Context) error {
+	params := tgbotapi.Params{
+		"offset":  strconv.FormatInt(p.offset, 10),
+		"limit":   strconv.Itoa(p.limit),
+		"timeout": strconv.Itoa(int(p.wait.Seconds())),
+	}
+	if p.offset == 0 || p.wait != longPoll { // Telegram remembers the list, so a busy bot is spared it until a poll fails
+		params["allowed_updates"] = allowedUpdates
+	}
 	var batch []update
-	err := p.api.await(ctx, p.wait, "getUpdates", tgbotapi.Params{
-		"offset":          strconv.FormatInt(p.offset, 10),
-		"limit":           strconv.Itoa(p.limit),
-		"timeout":         strconv.Itoa(int(p.wait.Seconds())),
-		"allowed_updates": allowedUpdates,
-	}, &batch)
-	if err != nil {
+	if err := p.api.await(ctx, p.wait, "getUpdates", params, &batch); err != nil {
 		return err
 	}
-
 	if err := p.store(ctx, p.gateway, batch); err != nil {
 		return err
 	}

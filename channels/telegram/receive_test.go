@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -231,4 +233,15 @@ func TestABatchOverTheSizeCapIsFetchedInSmallerOnes(t *testing.T) {
 		assert.Contains(t, g.reports()[0], "over 8 MiB")
 		assert.Len(t, g.Messages(), 99)
 	})
+}
+
+func TestTheKindsOfUpdateThatAnotherProgramAskedForAreReplaced(t *testing.T) {
+	f := newFixture()
+	f.api.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/bot"+telegramtest.Token+`/getUpdates?allowed_updates=["poll"]`, nil))
+	g := receive(t, f)
+	for _, text := range []string{"one", "two"} {
+		f.api.AwaitIdle(t)
+		f.api.Say(chat, text)
+		assert.Equal(t, text, g.Next(t).Text)
+	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// allowedUpdates is always sent, or Telegram would keep what another program once asked for.
+// allowedUpdates replaces whatever another program once asked for, which Telegram would keep.
 const allowedUpdates = `["message","edited_message","callback_query","business_connection","business_message","edited_business_message"]`
 
 // update leaves its members undecoded, so that an odd one cannot fail its whole batch.
