@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -8,47 +10,152 @@ import (
 	"switchboard/conversation"
 )
 
-// limitError says which limit stopped a turn.
-type limitError string
+// LimitError says which limit stopped a turn.
+type LimitError string
 
-func (e limitError) Error() string { return string(e) }
+func (e LimitError) Error() string { return string(e) }
 
-// budget is what one turn may spend, over all its drafts and agents.
+// setback is a failure that ends one member's work, and that its lead can work around. Any other error ends the turn.
+type setback struct{ error }
+
+func (s setback) Unwrap() error { return s.error }
+
+// IsSetback reports whether only a member failed, so that the team can go on without it.
+func IsSetback(err error) bool {
+	_, is := errors.AsType[setback](err)
+	return is
+}
+
+func isLimit(err error) bool {
+	_, is := errors.AsType[LimitError](err)
+	return is
+}
+
+// budget is what one turn may spend, over all its drafts, agents and teams.
 type budget struct {
 	limits Limits
 	began  time.Time
 
-	mu    sync.Mutex
-	calls int
-	usage conversation.Usage
+	mu       sync.Mutex
+	calls    int
+	tasks    int
+	usage    conversation.Usage
+	byAgent  map[string]int64 // tokens of the agents that have a limit of their own
+	largest  conversation.Usage
+	inFlight int
+	reserved int64
+	settled  chan struct{} // closed when a call ends, if anyone waits for that
 }
+
+// limit ends ctx when the turn's time is up.
+func (b *budget) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithDeadlineCause(ctx, b.deadline(), errTimeout)
+}
+
+var errTimeout = LimitError("the turn reached its timeout")
 
 func (b *budget) deadline() time.Time { return b.began.Add(b.limits.Timeout) }
 
-func (b *budget) timeout() limitError {
-	return limitError(fmt.Sprintf("the turn reached its timeout of %s", b.limits.Timeout))
+// grant is leave to make one model call.
+type grant struct {
+	reserved int64
+	last     string // if set, why the call must answer without tools
 }
 
-// call takes one model call from the budget, and says whether it is the last.
-func (b *budget) call() (last bool, _ error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+// call takes one model call from the budget. The last is kept for a call that can give the final answer.
+// Where the calls under way may use up what is left, it waits for them, so that together they overshoot by one call at most.
+func (b *budget) call(ctx context.Context, agent *Agent, final bool, estimate int64) (grant, error) {
+	for {
+		b.mu.Lock()
+		g, err := b.check(agent, final)
+		g.reserved = max(estimate, Tokens(b.largest))
+		if err != nil || b.inFlight == 0 || b.roomBeside(agent, g.reserved) {
+			if err == nil {
+				b.calls, b.inFlight, b.reserved = b.calls+1, b.inFlight+1, b.reserved+g.reserved
+			}
+			b.mu.Unlock()
+			return g, err
+		}
+		if b.settled == nil {
+			b.settled = make(chan struct{})
+		}
+		settled := b.settled
+		b.mu.Unlock()
+		select {
+		case <-settled:
+		case <-ctx.Done():
+			return grant{}, context.Cause(ctx)
+		}
+	}
+}
+
+func (b *budget) check(agent *Agent, final bool) (g grant, _ error) {
 	switch {
 	case b.calls >= b.limits.MaxIterations:
-		return false, limitError(fmt.Sprintf("the turn reached max_iterations, %d model calls", b.limits.MaxIterations))
+		return g, LimitError(fmt.Sprintf("the turn reached max_iterations, %d model calls", b.limits.MaxIterations))
 	case Tokens(b.usage) >= b.limits.MaxTokens:
-		return false, limitError(fmt.Sprintf("the turn reached max_tokens, %d", b.limits.MaxTokens))
+		return g, LimitError(fmt.Sprintf("the turn reached max_tokens, %d", b.limits.MaxTokens))
+	case agent.MaxTokens > 0 && b.byAgent[agent.ID] >= agent.MaxTokens:
+		return g, LimitError(fmt.Sprintf("%s reached its max_tokens, %d", agent.ID, agent.MaxTokens))
 	}
-	b.calls++
-	return b.calls == b.limits.MaxIterations, nil
+	if g.last = b.finishing(); g.last != "" && !final {
+		return g, setback{errors.New(g.last)}
+	}
+	return g, nil
 }
 
-func (b *budget) spend(u conversation.Usage) {
+// finishing says why only the final answer is left to give, or is "".
+func (b *budget) finishing() string {
+	switch {
+	case b.calls+1 >= b.limits.MaxIterations:
+		return "only one call is left of max_iterations"
+	case b.limits.MaxSpend > 0 && b.usage.Cost >= b.limits.MaxSpend:
+		return fmt.Sprintf("the turn reached max_spend, %g", b.limits.MaxSpend)
+	}
+	return ""
+}
+
+func (b *budget) roomBeside(agent *Agent, tokens int64) bool {
+	// Until a call has ended, nothing says what one costs.
+	cheap := b.limits.MaxSpend == 0 || Tokens(b.usage) > 0 && b.usage.Cost+float64(b.inFlight)*b.largest.Cost < b.limits.MaxSpend
+	return cheap && Tokens(b.usage)+b.reserved+tokens <= b.limits.MaxTokens &&
+		(agent.MaxTokens == 0 || b.byAgent[agent.ID]+b.reserved < agent.MaxTokens)
+}
+
+// settle ends a granted call.
+func (b *budget) settle(agent *Agent, g grant, used conversation.Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.usage.Input += u.Input
-	b.usage.Output += u.Output
-	b.usage.Cached += u.Cached
+	b.inFlight, b.reserved = b.inFlight-1, b.reserved-g.reserved
+	b.charge(agent, used)
+	if b.settled != nil {
+		close(b.settled)
+		b.settled = nil
+	}
+}
+
+func (b *budget) charge(agent *Agent, used conversation.Usage) {
+	b.usage = Sum(b.usage, used)
+	b.largest = conversation.Usage{Input: max(b.largest.Input, used.Input), Output: max(b.largest.Output, used.Output), Cost: max(b.largest.Cost, used.Cost)}
+	if agent.MaxTokens > 0 {
+		if b.byAgent == nil {
+			b.byAgent = map[string]int64{}
+		}
+		b.byAgent[agent.ID] += Tokens(used)
+	}
+}
+
+// task takes one delegation from the budget, or says why there is none.
+func (b *budget) task() (refusal string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.tasks >= b.limits.MaxTasks {
+		return fmt.Sprintf("the turn reached max_tasks, %d", b.limits.MaxTasks)
+	}
+	if refusal = b.finishing(); refusal == "" {
+		b.tasks++
+	}
+	return refusal
 }
 
 func (b *budget) spent() conversation.Usage {
@@ -61,20 +168,29 @@ func (b *budget) spent() conversation.Usage {
 func (b *budget) halfLeft() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return 2*b.calls <= b.limits.MaxIterations && 2*Tokens(b.usage) <= b.limits.MaxTokens && 2*time.Since(b.began) <= b.limits.Timeout
+	return 2*b.calls <= b.limits.MaxIterations && 2*b.tasks <= b.limits.MaxTasks && 2*Tokens(b.usage) <= b.limits.MaxTokens &&
+		(b.limits.MaxSpend == 0 || 2*b.usage.Cost <= b.limits.MaxSpend) && 2*time.Since(b.began) <= b.limits.Timeout
 }
 
 // Tokens is the figure that limits are set in.
 func Tokens(u conversation.Usage) int64 { return u.Input + u.Output }
 
-// estimate stands in where a provider reports no usage, so that the limits hold there too.
-func estimate(request Request, reply Completion) conversation.Usage {
-	const bytesPerToken = 4
-	in, out := len(request.System), len(reply.Text)
-	for _, m := range request.Messages {
-		in += len(m.Content())
+// Sum adds two usages.
+func Sum(a, b conversation.Usage) conversation.Usage {
+	return conversation.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Cost: a.Cost + b.Cost}
+}
+
+// estimate stands in where a provider has reported no usage, so that the limits hold there too.
+func estimate(messages []Message, system string, tools []Tool, reply Completion) conversation.Usage {
+	const bytesPerToken, imageBytes = 4, 4000
+	in, out := len(system), len(reply.Text)
+	for _, m := range messages {
+		in += len(m.Text) + imageBytes*len(m.Images)
+		for _, p := range m.Passages {
+			in += len(p.Text)
+		}
 	}
-	for _, tool := range request.Tools {
+	for _, tool := range tools {
 		in += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
 	}
 	for _, call := range reply.Calls {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,21 +21,26 @@ const (
 
 var errEmpty = errors.New("the completion was empty")
 
-// complete gets one usable completion from the agent's model, or else from its fallback model.
+// complete gets the visit's next completion: from the journal, from the agent's model, or else from its fallback model.
 func (v *visit) complete(ctx context.Context) (Completion, error) {
+	v.calls++
+	if stored, ok := v.run.journal.find(v.path + "/" + v.callName()); ok && stored.reply != nil {
+		return *stored.reply, nil
+	}
+	v.messages = withNote(v.messages, strings.Join(v.unread(), "\n"))
 	if v.Fallback == nil {
-		return v.retry(ctx, v.Model, v.budget.deadline())
+		return v.retry(ctx, v.Model, v.run.budget.deadline())
 	}
 	reply, first := v.retry(ctx, v.Model, time.Now().Add(patience))
-	if _, limit := errors.AsType[limitError](first); first == nil || limit || ctx.Err() != nil {
+	if !IsSetback(first) || ctx.Err() != nil {
 		return reply, first
 	}
-	reply, second := v.retry(ctx, v.Fallback, v.budget.deadline())
-	if second != nil {
+	reply, second := v.retry(ctx, v.Fallback, v.run.budget.deadline())
+	if second != nil && ctx.Err() == nil {
 		// The first failure is the cause, even if a limit then stopped the fallback model.
-		return reply, fmt.Errorf("%w; then %s", first, second.Error())
+		second = fmt.Errorf("%w; then %s", first, second.Error())
 	}
-	return reply, nil
+	return reply, second
 }
 
 // retry asks one model until it answers, fails for good, or could not be asked again before giveUp.
@@ -42,76 +48,103 @@ func (v *visit) retry(ctx context.Context, model Model, giveUp time.Time) (Compl
 	waits := backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Minute}
 	var failure error
 	for attempt := 1; ; attempt++ {
-		reply, err := v.attempt(ctx, model)
-		if _, limit := errors.AsType[limitError](err); limit && failure != nil {
+		reply, err := v.attempt(ctx, model, v.callName())
+		known, failed := errors.AsType[*ModelError](err)
+		if isLimit(err) && failure != nil {
 			return Completion{}, failure // the model's failure used up the budget
-		} else if err == nil || limit {
+		} else if !failed {
 			return reply, err
 		}
-		wait, again := waits.NextBackOff(), errors.Is(err, errEmpty) && !errors.Is(failure, errEmpty)
-		if known, ok := errors.AsType[*ModelError](err); ok {
-			wait, again = max(wait, known.RetryAfter), known.Temporary
+		wait, again := max(waits.NextBackOff(), known.RetryAfter), known.Temporary
+		if known.Overflow {
+			wait, again = 0, v.shrink()
+		} else if errors.Is(err, errEmpty) {
+			again = !errors.Is(failure, errEmpty)
 		}
-		failure = fmt.Errorf("%s: %w", model.Name(), err)
+		failure = setback{fmt.Errorf("%s: %w", model.Name(), err)}
 		if !again || attempt == maxAttempts || time.Until(giveUp) <= wait {
 			return Completion{}, failure
 		}
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return Completion{}, failure
+			return Completion{}, context.Cause(ctx)
 		}
 	}
 }
 
-// attempt is one model call: taken from the budget, and written to the journal.
-func (v *visit) attempt(ctx context.Context, model Model) (Completion, error) {
-	if ctx.Err() != nil {
-		return Completion{}, v.interrupted(ctx)
-	}
-	last, err := v.budget.call()
+// attempt is one model call: taken from the budget, and written to the journal. If the model fails, the error is a *ModelError.
+func (v *visit) attempt(ctx context.Context, model Model, name string) (Completion, error) {
+	request := v.request()
+	granted, err := v.admit(ctx, request)
 	if err != nil {
 		return Completion{}, err
 	}
-	if last && v.mayTransfer {
-		v.forbidTransfers("transfers", "this is the last call that max_iterations allows")
+	if granted.last != "" && !v.noTools && len(request.Tools) > 0 && !v.mustCall {
+		v.noTools = true
+		v.record(name+"/last", conversation.Step{Kind: conversation.Refusal, Subject: "tools", Detail: granted.last + ", so " + v.ID + " is asked with none"})
+		request = v.request()
 	}
-	request, began := v.request(), time.Now()
+	began := time.Now()
 	reply, err := model.Complete(ctx, request)
 	// A call that we cut short is billed all the same.
 	if Tokens(reply.Usage) == 0 && (err == nil || ctx.Err() != nil) {
-		reply.Usage = estimate(request, reply)
+		reply.Usage = estimate(request.Messages, request.System, request.Tools, reply)
 	}
-	v.budget.spend(reply.Usage)
+	v.run.budget.settle(v.Agent, granted, reply.Usage)
+	_ = v.run.spend(reply.Usage) // the next call is the one to refuse
 
 	reply.Text = strings.TrimSpace(reply.Text)
-	if err != nil && ctx.Err() != nil {
-		err = v.interrupted(ctx)
-	} else if err == nil && reply.Text == "" && len(reply.Calls) == 0 {
-		err = errEmpty
+	err = verdict(ctx, reply, err)
+	if request.Preview != nil && (err != nil || len(reply.Calls) > 0) {
+		request.Preview("")
 	}
-	if v.preview != nil && (err != nil || len(reply.Calls) > 0) {
-		v.preview("")
-	}
-	step := conversation.Step{Kind: conversation.ModelCall, Subject: model.Name(), Took: time.Since(began), Usage: reply.Usage}
+	e := entry{Step: conversation.Step{
+		Path: v.path + "/" + name, Kind: conversation.ModelCall, Agent: v.ID, Subject: model.Name(), Took: time.Since(began), Usage: reply.Usage,
+	}, reply: &reply}
 	if err != nil {
-		step.Error = err.Error()
+		e.Path, e.Error, e.reply = v.run.journal.unused(e.Path+"/failure"), err.Error(), nil
 	}
-	v.record(step)
+	v.run.put(e)
 	return reply, err
 }
 
-// interrupted is why ctx has ended.
-func (v *visit) interrupted(ctx context.Context) error {
-	if cause := context.Cause(ctx); !errors.Is(cause, errTimeout) {
-		return cause
+// admit checks every limit before a model call.
+func (v *visit) admit(ctx context.Context, request Request) (grant, error) {
+	const outputAllowance = 1000
+	if err := errors.Join(context.Cause(ctx), v.run.spend(conversation.Usage{})); err != nil {
+		return grant{}, err
 	}
-	return v.budget.timeout()
+	expected := Tokens(estimate(request.Messages, request.System, request.Tools, Completion{})) + outputAllowance
+	return v.run.budget.call(ctx, v.Agent, v.final, expected)
 }
 
-// Probe asks one of a member's models once, with the member's real prompt and tools, to show that it would answer.
-func (t *Team) Probe(ctx context.Context, member *Agent, model Model) error {
-	d := &draft{Run: t.Begin(), dialogue: []Message{{Role: User, Text: "Hello"}}}
-	_, err := d.visit(ctx, t.seats[member.ID]).attempt(ctx, model)
+func (r *Run) spend(usage conversation.Usage) error {
+	if r.turn.Desk == nil {
+		return nil
+	}
+	return r.turn.Desk.Spend(usage)
+}
+
+// verdict sorts the outcome of a model call.
+func verdict(ctx context.Context, reply Completion, err error) error {
+	_, sorted := errors.AsType[*ModelError](err)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil && !sorted:
+		return &ModelError{Err: err}
+	case err == nil && reply.Text == "" && len(reply.Calls) == 0:
+		return &ModelError{Err: errEmpty}
+	}
 	return err
+}
+
+// unused numbers a path, for steps that are never replayed.
+func (j *journal) unused(prefix string) string {
+	for n := 1; ; n++ {
+		if _, taken := j.find(prefix + strconv.Itoa(n)); !taken {
+			return prefix + strconv.Itoa(n)
+		}
+	}
 }

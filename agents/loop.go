@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,91 +10,192 @@ import (
 	"switchboard/conversation"
 )
 
-// visit is one agent's time with a message.
+// visit is one agent's time with a message or a task.
 type visit struct {
-	*draft
+	*Stage
 	*seat
-	messages    []Message
-	mayTransfer bool
-	steps       int
+	path     string
+	final    bool // its answer goes to the customer
+	blind    bool // it does not see the customer's words
+	messages []Message
+	history  int // how many of the messages come before the current one
+
+	actions  []Action
+	links    []link // the transfers that it is offered
+	decision *decision
+	rule     string // what its system message ends with, if not the usual
+	mustCall bool
+	noTools  bool
+
+	calls     int
+	mailRead  int
+	exchanges []Message // its tool calls and their results, for whoever takes over
+	holdsSlot bool
 }
 
-func (d *draft) visit(ctx context.Context, s *seat) *visit {
-	v := &visit{draft: d, seat: s, messages: slices.Clip(d.dialogue), mayTransfer: len(s.transfers) > 0}
-	if s.Knowledge != nil {
+// ending is how a visit ended, if not in an error: with words, a transfer, or a decision's arguments.
+type ending struct {
+	text     string
+	transfer *transfer
+}
+
+// open prepares a visit to a member that is no team.
+func (s *Stage) open(ctx context.Context, path string, member *seat, messages []Message) (*visit, error) {
+	v := &visit{Stage: s, seat: member, path: path, messages: slices.Clone(messages), history: len(messages) - 1}
+	if v.Knowledge != nil {
 		v.retrieve(ctx)
 	}
-	return v
-}
-
-// record adds a step to the journal, under a path that does not depend on timing.
-func (v *visit) record(step conversation.Step) {
-	v.steps++
-	step.Agent, step.Path = v.ID, strconv.Itoa(v.number)+"/"+v.ID+"/"+strconv.Itoa(v.steps)
-	v.journal = append(v.journal, step)
-}
-
-func (v *visit) forbidTransfers(what, why string) {
-	v.mayTransfer = false
-	v.record(conversation.Step{Kind: conversation.Refusal, Subject: what, Detail: why + ", so " + v.ID + " is asked with no transfer tools"})
-}
-
-// retrieve joins the agent's best passages to the current message, for this visit only.
-func (v *visit) retrieve(ctx context.Context) {
-	v.messages = slices.Clone(v.messages)
-	current := &v.messages[len(v.messages)-1]
-	step := conversation.Step{Kind: conversation.Retrieval}
-	var err error
-	if current.Passages, err = v.Knowledge.Search(ctx, current.Text); err != nil {
-		step.Error = err.Error()
+	if err := v.gatherTools(ctx); err != nil {
+		v.record("tools", conversation.Step{Kind: conversation.Remark, Detail: "some of its tools could not be listed", Error: err.Error()})
 	}
-	var sources []string
-	for _, p := range current.Passages {
-		if !slices.Contains(sources, p.Source) {
-			sources = append(sources, p.Source)
+	return v, v.showPhotos(ctx)
+}
+
+// gatherTools asks afresh what the agent may call. A toolbox that fails costs only its own tools.
+func (v *visit) gatherTools(ctx context.Context) (failed error) {
+	take := func(box Toolbox, from origin) {
+		actions, err := box.Actions(ctx)
+		failed = errors.Join(failed, err)
+		for _, action := range actions {
+			action.origin = from
+			v.offer(action)
 		}
 	}
-	if step.Subject = strings.Join(sources, ", "); step.Subject != "" || err != nil {
-		v.record(step)
+	if box, ok := v.Knowledge.(Toolbox); ok {
+		take(box, reference)
+	}
+	for _, box := range v.Tools {
+		take(box, configured)
+	}
+	return failed
+}
+
+// offer adds tools, unless the agent has one of that name.
+func (v *visit) offer(actions ...Action) {
+	for _, action := range actions {
+		if v.action(action.Name) == nil {
+			v.actions = append(v.actions, action)
+		}
 	}
 }
 
-// work is the agent loop. It ends in an answer, a request to transfer, or an error.
-func (v *visit) work(ctx context.Context) (string, *transfer, error) {
+func (v *visit) action(name string) *Action {
+	if i := slices.IndexFunc(v.actions, func(a Action) bool { return a.Name == name }); i >= 0 {
+		return &v.actions[i]
+	}
+	return nil
+}
+
+// record adds a step to the journal, at a path below the visit's.
+func (v *visit) record(name string, step conversation.Step) {
+	step.Agent, step.Path = v.ID, v.path+"/"+name
+	v.run.put(entry{Step: step})
+}
+
+// work is the agent loop: it asks the model, and runs the tools that it calls, until it answers, hands off or decides.
+func (v *visit) work(ctx context.Context) (ending, error) {
 	for {
 		reply, err := v.complete(ctx)
-		if err != nil || len(reply.Calls) == 0 {
-			return reply.Text, nil, err
+		if err != nil {
+			return ending{}, err
 		}
-		if asked := v.firstTransfer(reply.Calls); asked != nil && v.mayTransfer {
-			return "", asked, nil
+		end, correction, over := v.judge(reply)
+		if over && end.transfer == nil {
+			return end, nil
 		}
-		v.messages = append(v.messages, Message{Role: Assistant, Calls: reply.Calls})
-		for _, call := range reply.Calls {
-			v.messages = append(v.messages, Message{Role: ToolResult, CallID: call.ID, Text: v.refuse(call)})
+		if err := v.act(ctx, reply, end.transfer != nil); err != nil || over {
+			return end, err
 		}
+		if correction != "" {
+			if v.mustCall && v.decision.corrected() {
+				return ending{}, setback{errors.New(v.ID + " did not choose: " + correction)}
+			}
+			v.messages = withNote(v.messages, correction)
+		}
+	}
+}
+
+// judge says whether a completion ends the visit, and if not, what the model is to be told of it.
+func (v *visit) judge(reply Completion) (end ending, correction string, over bool) {
+	if v.noTools {
+		return ending{text: reply.Text}, "", len(reply.Calls) == 0
+	}
+	if end.transfer = firstTransfer(v.links, reply.Calls); end.transfer != nil {
+		return end, "", true
+	}
+	if v.decision != nil {
+		end.text, correction = v.decision.read(reply.Calls)
+		return end, correction, correction == ""
+	}
+	if len(reply.Calls) > 0 {
+		return end, "", false
+	}
+	// Words that came too late for this call may change the answer.
+	correction = strings.Join(v.unread(), "\n")
+	return ending{text: reply.Text}, correction, correction == ""
+}
+
+// act adds a completion to the prompt, with the results of its calls. Words beside calls are left out, and so are transfers that happen.
+func (v *visit) act(ctx context.Context, reply Completion, leaving bool) error {
+	calls := reply.Calls
+	if leaving {
+		calls = slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return v.action(c.Name) == nil })
+	}
+	if len(calls) == 0 {
+		if !leaving {
+			v.messages = append(v.messages, Message{Role: Assistant, Text: reply.Text})
+		}
+		return nil
+	}
+	results, err := v.performAll(ctx, calls)
+	if err != nil {
+		return err
+	}
+	exchange := append([]Message{{Role: Assistant, Calls: calls, Reasoning: reply.Reasoning}}, results...)
+	v.exchanges = append(v.exchanges, exchange...)
+	v.follow(exchange)
+	return nil
+}
+
+// follow adds tool calls and their results to the prompt.
+func (v *visit) follow(exchanges []Message) {
+	v.messages = append(v.messages, exchanges...)
+	if slices.ContainsFunc(exchanges, func(m Message) bool { return m.pointer != "" }) {
+		v.offer(v.pager())
 	}
 }
 
 // request is the agent's prompt as it stands.
 func (v *visit) request() Request {
-	r := Request{System: v.briefAlone, Messages: v.messages, Preview: v.preview}
-	if v.mayTransfer {
-		r.System, r.Tools = v.brief, v.transfers
+	r := Request{Messages: v.messages}
+	rule := v.rule
+	if !v.noTools {
+		r.Tools, r.MustCall = v.tools(), v.mustCall
 	}
-	r.System += v.team.today()
+	if rule == "" && v.final {
+		if rule = aloneRule; len(v.links) > 0 && !v.noTools {
+			rule = transferRule
+		}
+	}
+	if r.System = v.identity + rule + v.team.today(); v.final && !v.mustCall {
+		r.Preview = v.preview
+	}
 	return r
 }
 
-// refuse is the result of calling a tool that was not offered.
-func (v *visit) refuse(call Call) string {
-	v.record(conversation.Step{Kind: conversation.Refusal, Subject: call.Name, Detail: "no such tool was offered"})
-	var names []string
-	for _, tool := range v.request().Tools {
-		names = append(names, tool.Name)
+func (v *visit) tools() []Tool {
+	tools := make([]Tool, 0, len(v.actions)+len(v.links))
+	if v.decision != nil && v.decision.Name != "" {
+		return append(tools, v.decision.Tool)
 	}
-	if len(names) == 0 {
-		return "There is no such tool. You have no tools now: answer the customer."
+	for _, action := range v.actions {
+		tools = append(tools, action.Tool)
 	}
-	return "There is no such tool. You have: " + strings.Join(names, ", ") + "."
+	for _, link := range v.links {
+		tools = append(tools, link.Tool)
+	}
+	return tools
 }
+
+// callName is the last part of the path of the visit's latest completion.
+func (v *visit) callName() string { return strconv.Itoa(v.calls) }

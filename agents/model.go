@@ -50,6 +50,9 @@ type Message struct {
 	Calls     []Call    // what an Assistant message asked for
 	Reasoning Reasoning // what came with those calls, from any model or none
 	CallID    string    // the call that a ToolResult answers
+
+	photos  []conversation.File // what Images is loaded from
+	pointer string              // the path of the long result that a ToolResult is the start of
 }
 
 // Image is a JPEG, PNG or WebP picture.

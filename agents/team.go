@@ -1,90 +1,156 @@
 // Package agents is the one loop in which a team of agents answers a customer.
+//
+// A Run (run.go) is one turn, with one budget and one journal. In it a team works on a Stage (stage.go), where its
+// strategy asks members. Each time that a member is asked is a visit (loop.go): model calls and tool calls until it answers.
 package agents
 
 import (
+	"context"
+	"strings"
 	"time"
 
 	"switchboard/texts"
 )
 
-// Agent is a specialist.
+// Agent is a member of a team: a specialist, or a whole team that stands in for one.
 type Agent struct {
-	ID, Name     string
-	Purpose      string // what its teammates are told of it
+	ID, Name string
+	Purpose  string // what its teammates are told of it
+	Role     string // optional; its part in a discussion
+
+	// Examples are messages that it should answer. They only prime the guessing of handoffs.
+	Examples []string
+
+	Team *Team // if set, none of the rest is
+
 	Instructions string
 	Model        Model
-	Fallback     Model     // optional; asked when Model fails
-	Knowledge    Knowledge // optional
+	Fallback     Model // optional; asked when Model fails
+	Vision       bool
+	Briefed      bool      // it sees a teammate's brief, and never the customer's words
+	MaxTokens    int64     // per turn; 0 for no limit of its own
+	Knowledge    Knowledge // optional; if it is a Toolbox too, its tools are offered
+	Tools        []Toolbox
+	Approval     Pin
 }
+
+// Strategy is how a team's members work together on one request.
+type Strategy func(context.Context, *Stage) (Reply, error)
 
 // Team is agents that share a conversation. It does not change once NewTeam has returned it.
 type Team struct {
-	ID, Name     string
+	ID, Name string
+	Purpose  string
+	// Revision changes with whatever decides the paths of a run's steps. A journal resumes only on its own.
+	Revision     string
 	Members      []*Agent
-	Default      string // the ID of the member that answers first
-	Instructions string // shared by the members
+	Default      string   // the ID of the lead, which answers first
+	Strategy     Strategy // nil for handoffs
+	Edges        []Edge   // nil lets everyone hand off to everyone
+	Instructions string   // shared by the members
 	Location     *time.Location
-	IdleReset    time.Duration // the silence after which the default agent takes over; 0 for never
-	Limits       Limits
 	Texts        texts.Catalogue
+	Transcriber  Transcriber // optional
+
+	IdleReset time.Duration // the silence after which the default agent takes over; 0 for never
+	Service   Service
+
+	Limits      Limits
+	Parallel    int  // members at work at once; 0 for all
+	Helpers     bool // an agent may give a task to a copy of itself
+	Interaction Interaction
+	Approval    Pin
+	ApproveFrom Risk
 
 	seats map[string]*seat
 }
 
 // Limits bound a team's work.
 type Limits struct {
-	MaxHops       int // per turn, like the next three
+	MaxHops       int // per turn, like the next five
+	MaxTasks      int // delegations and helpers
 	MaxIterations int // model calls, retries included
 	MaxTokens     int64
+	MaxSpend      float64 // 0 for none
 	Timeout       time.Duration
 
 	TurnsPerMinute  int // per session
 	DailyTokens     int64
-	WindowChars     int // of history in a prompt
-	ToolResultChars int // of one result in a prompt
+	DailySpend      float64 // 0 for none
+	WindowChars     int     // of history in a prompt
+	ToolResultChars int     // of one result in a prompt
 }
 
 // seat is an agent as a member of one team, with the parts of its prompt that never change.
 type seat struct {
 	*Agent
-	brief, briefAlone string // the system message up to the date, with and without transfer tools
-	transfers         []Tool
-	targets           map[string]*seat // by tool name
+	identity    string // the start of its system message
+	transfers   []link
+	delegations []link
 }
 
-// NewTeam prepares a team whose members are distinct and include the default agent.
+// NewTeam prepares a team whose members are distinct, and include the default agent and both ends of each edge.
 func NewTeam(t Team) *Team {
 	t.seats = make(map[string]*seat, len(t.Members))
 	for _, a := range t.Members {
-		t.seats[a.ID] = &seat{Agent: a, brief: t.brief(a, true), briefAlone: t.brief(a, false), targets: map[string]*seat{}}
+		t.seats[a.ID] = &seat{Agent: a, identity: t.identity(a)}
 	}
-	for i, tool := range transferTools(t.Members) {
-		target := t.seats[t.Members[i].ID]
-		for _, s := range t.seats {
-			if s != target {
-				s.transfers, s.targets[tool.Name] = append(s.transfers, tool), target
-			}
-		}
-	}
+	t.link()
 	return &t
 }
 
-// Handler is the agent that answers a session which last had a turn at lastTurn: the remembered one,
-// unless it has left the team or the session has been idle too long.
-func (t *Team) Handler(remembered string, lastTurn time.Time) *Agent {
-	s, member := t.seats[remembered]
-	if !member || t.IdleReset > 0 && time.Since(lastTurn) >= t.IdleReset {
-		s = t.seats[t.Default]
+// Lead is the default agent.
+func (t *Team) Lead() *Agent { return t.seats[t.Default].Agent }
+
+// Handling is who answers a session that last had a turn at lastTurn: the remembered member, unless it has left the
+// team or the session has been idle too long. Within a member that is a team, it goes on after a slash.
+func (t *Team) Handling(remembered string, lastTurn time.Time) string {
+	if t.Member(remembered) == nil || t.IdleReset > 0 && time.Since(lastTurn) >= t.IdleReset {
+		return t.Default
 	}
-	return s.Agent
+	return remembered
+}
+
+// Member is the member that an ID or a value of Handling starts with, or nil.
+func (t *Team) Member(handling string) *Agent {
+	id, _, _ := strings.Cut(handling, "/")
+	if s := t.seats[id]; s != nil {
+		return s.Agent
+	}
+	return nil
+}
+
+// find looks for an agent in this team and the teams in it.
+func (t *Team) find(id string) (*Team, *seat) {
+	if s := t.seats[id]; s != nil {
+		return t, s
+	}
+	for _, member := range t.Members {
+		if member.Team != nil {
+			if team, s := member.Team.find(id); s != nil {
+				return team, s
+			}
+		}
+	}
+	return nil, nil
 }
 
 // NameOf is the name of the agent with an ID, or the ID if it has left the team.
 func (t *Team) NameOf(id string) string {
-	if s, member := t.seats[id]; member {
+	if _, s := t.find(id); s != nil {
 		return s.Name
 	}
 	return id
+}
+
+// Sees reports whether any member can see photos.
+func (t *Team) Sees() bool {
+	for _, member := range t.Members {
+		if member.Vision || member.Team != nil && member.Team.Sees() {
+			return true
+		}
+	}
+	return false
 }
 
 // Day is the team's date at a moment.

@@ -2,7 +2,11 @@ package agents
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+
+	"switchboard/conversation"
 )
 
 // Tool is a function that the model may call.
@@ -59,13 +63,27 @@ type Action struct {
 	// a server that could not be reached, is a Result. An error means that it may or may not have taken effect.
 	// Neither holds a secret.
 	Run func(context.Context, Invocation) (Result, error)
+
+	origin origin
 }
+
+// origin says where an action comes from, and so how it is treated.
+type origin int
+
+const (
+	configured origin = iota
+	reference         // an agent's own knowledge: it needs no approval
+	builtIn           // the team's own machinery: it needs no approval, is not paged, and its error ends the agent's work
+	delegation        // built in, and has another agent work meanwhile
+)
 
 // Invocation is one call of an action.
 type Invocation struct {
 	Arguments json.RawMessage // a JSON object, exactly as the model wrote it and as an operator was shown it
 	Customer  Customer
 	Key       string // an idempotency key: the same whenever this call is made, and for no other
+
+	path string
 }
 
 // Customer is who the gateway knows that it is talking to. The model has no say in it. What is not known is empty.
@@ -91,4 +109,10 @@ type Result struct {
 type Attachment struct {
 	Name, MIME string
 	Data       []byte
+}
+
+// File is how a session refers to the attachment. Equal bytes are kept once.
+func (a Attachment) File() conversation.File {
+	sum := sha256.Sum256(a.Data)
+	return conversation.File{ID: hex.EncodeToString(sum[:16]), Name: a.Name, MIME: a.MIME, Size: int64(len(a.Data))}
 }

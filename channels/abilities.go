@@ -34,6 +34,18 @@ type Server interface {
 	Mount(mux *http.ServeMux, gateway Gateway)
 }
 
+// Relayer is a channel that hears what its twins on other gateways pass to Gateway.Relay.
+type Relayer interface {
+	// Relayed must not block.
+	Relayed(note []byte)
+}
+
+// Exclusive is a channel that may need one owner among the gateways that share a store.
+type Exclusive interface {
+	// OwnerOnly says whether only the owner may receive, and whether only it can send, type and fetch too.
+	OwnerOnly() (receives, sends bool)
+}
+
 // Fetcher is a channel whose attachments are fetched after they are accepted.
 type Fetcher interface {
 	// Fetch makes one attempt to open an attachment. The router stops reading at conversation.MaxFileSize.

@@ -11,6 +11,7 @@ import (
 // Channel is one bot, number or chat page. Its methods are called concurrently.
 type Channel interface {
 	// Receive hands messages to the gateway until ctx ends. It rides out failures by itself, and reports them.
+	// For an Exclusive channel it is called whenever this gateway becomes the owner.
 	Receive(ctx context.Context, gateway Gateway)
 	// Format turns a reply's Markdown into the platform messages that carry it, in order.
 	// They are stored before they are sent, so their encoding is part of the stored format.
@@ -32,6 +33,8 @@ type Gateway interface {
 	Transcript(ctx context.Context, of conversation.Address, from int64, limit int) ([]conversation.Line, []Message, error)
 	// File reads the bytes of a file in a conversation's transcript. The error is fs.ErrNotExist if there is none.
 	File(ctx context.Context, of conversation.Address, id string) ([]byte, error)
+	// Relay passes a few bytes to this channel on the other gateways, if there are any. They may be lost.
+	Relay(ctx context.Context, note []byte)
 	// Report tells operators that the channel is down, and why. Nil says that it works.
 	Report(problem error)
 }

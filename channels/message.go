@@ -17,6 +17,7 @@ const (
 	Text       Kind = ""           // words or an attachment for the agents
 	Start      Kind = "start"      // asks for the intro
 	Reset      Kind = "reset"      // asks the agents to start afresh
+	Person     Kind = "person"     // asks for a member of staff
 	Unreadable Kind = "unreadable" // Text names what it was, such as "sticker"
 	// Staff is what a person sent to the customer from the business's own phone. It pauses the bot in that chat.
 	// From is still the customer.
@@ -34,6 +35,8 @@ func KindOf(text string) Kind {
 		return Start
 	case strings.EqualFold(command, "/reset"):
 		return Reset
+	case strings.EqualFold(command, "/human"):
+		return Person
 	}
 	return Text
 }

@@ -40,7 +40,8 @@ const (
 
 // Line is one message of a transcript.
 type Line struct {
-	Seq     int64     `json:"seq"` // its position, from 0
+	Seq     int64     `json:"seq"`            // its position, from 0
+	Item    int64     `json:"item,omitempty"` // how many items had left the session's inbox once it was written
 	At      time.Time `json:"at"`
 	Role    Role      `json:"role"`
 	Agent   string    `json:"agent,omitempty"` // the ID of the agent that wrote it

@@ -38,7 +38,7 @@ type Session struct {
 	ID          ID
 	Contact     conversation.Contact // as of the last message
 	LastMessage time.Time            // when it was accepted, to the microsecond
-	Flag        string               // what a Note raised since the customer's last message
+	Place       time.Time            // set by List: its last message when it joined that list, or moved up in it
 	Inbox       Inbox
 	State       State
 }

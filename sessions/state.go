@@ -57,23 +57,3 @@ type Retry struct {
 	Failures int       `json:"failures"`
 	Unknown  int       `json:"unknown,omitempty"` // those of the failures that may have arrived
 }
-
-// Label names a list of sessions. The zero value is the list of all.
-type Label string
-
-// The lists that operators work from.
-const (
-	Waiting Label = "waiting" // an approval is open
-	Human   Label = "human"   // a person has the session
-)
-
-// Labels are the lists that a session in this state is on.
-func (s State) Labels() (labels []Label) {
-	if len(s.Approvals) > 0 {
-		labels = append(labels, Waiting)
-	}
-	if !s.HumanUntil.IsZero() {
-		labels = append(labels, Human)
-	}
-	return labels
-}

@@ -12,9 +12,6 @@ import (
 // LeaseTime is how long a session stays with a holder who neither saves nor renews.
 const LeaseTime = 6 * time.Second
 
-// TallyTime is how long a tally is kept after its last write.
-const TallyTime = 48 * time.Hour
-
 // Format is the version of the stored data.
 const Format = 1
 
@@ -31,6 +28,8 @@ var (
 	ErrNotFound = errors.New("no such session")
 	// ErrLeaseLost means that the session was released, erased or taken by someone else.
 	ErrLeaseLost = errors.New("the lease on the session was lost")
+	// ErrConflict means that a document was not at the version that a write built on.
+	ErrConflict = errors.New("it was changed by someone else meanwhile")
 )
 
 // Store keeps sessions. It holds primitives, and the router the policy. A write is durable once it has returned,
@@ -60,18 +59,26 @@ type Store interface {
 	Lines(ctx context.Context, id ID, span Span) ([]conversation.Line, error)
 	// Blob reads bytes that an arrival or a change brought. The error is ErrNotFound if there are none.
 	Blob(ctx context.Context, id ID, name string) ([]byte, error)
-	// List reads up to limit sessions after a cursor, latest message first, without their inboxes' items.
-	// Under a label, a session's last message is the one before its last change.
+	// List reads up to limit sessions after a cursor, latest Place first, without their inboxes' items.
 	List(ctx context.Context, label Label, after Cursor, limit int) ([]Session, error)
-	// Erase removes all of a session but its marks.
+	// Erase removes all of a session but its marks, and takes it off every list.
 	Erase(ctx context.Context, id ID) error
 
 	// Remember sets a name's value unless it has one, and returns the value that it has.
 	Remember(ctx context.Context, name, value string) (string, error)
 	// Recall reads a name's value, or "".
 	Recall(ctx context.Context, name string) (string, error)
-	// Tally sets one writer's count under a name, and returns the sum of all writers' counts.
-	Tally(ctx context.Context, name, writer string, count int64) (int64, error)
+	// Write stores documents, all or none. The error is ErrConflict if one's Version does not follow the stored one.
+	Write(ctx context.Context, documents ...Document) error
+	// Read finds documents of one kind, in the order of their names' bytes.
+	Read(ctx context.Context, query Query) ([]Document, error)
+
+	// Hold takes or extends a named lease for a time, unless another holder has it. A time of 0 gives it up.
+	Hold(ctx context.Context, name, holder string, d time.Duration) (held bool, err error)
+	// Announce sends a notice to the other gateways that share the store. It may be lost.
+	Announce(ctx context.Context, notice []byte) error
+	// Listen hands over the other gateways' notices, one at a time, until ctx ends. It rides out failures.
+	Listen(ctx context.Context, heard func(notice []byte))
 
 	// Ping reports whether the store can be reached.
 	Ping(ctx context.Context) error
@@ -84,7 +91,7 @@ type Arrival struct {
 	Contact conversation.Contact
 	Items   []Item
 	Blobs   []Blob // kept if any item is
-	// Aside says that it is not from the customer, so the session keeps the contact and the flag that it has.
+	// Aside says that it is not from the customer, so the session keeps the contact that it has.
 	Aside bool
 	Claim bool // lease the session in the same write, if it gains an item and is free
 }
@@ -107,7 +114,6 @@ type Note struct {
 	Session ID
 	Line    int64
 	Text    string // one line of text
-	Flag    string // if set, it becomes the session's
 }
 
 // Receipt is what became of an Arrival.
@@ -143,8 +149,8 @@ type Change struct {
 	Consume int                 // how many items leave the front of the inbox
 	Lines   []conversation.Line // each is written at its Seq; a stored run stays unless the line brings one
 	Blobs   []Blob
-	// The session leaves the lists of Unlabel, and then joins those of its new state.
-	Unlabel []Label
+	// The session leaves some lists, and then joins others, or moves up in them, at the place of its last message.
+	Leave, Join []Label
 
 	// InboxEnd is the inbox's end as the holder knows it. If more has arrived since, the session is not released.
 	InboxEnd    int64
@@ -169,6 +175,27 @@ type Span struct {
 
 // Cursor is a place in the list of sessions: that of the last one read. The zero value is the start.
 type Cursor struct {
-	LastMessage time.Time
-	ID          ID
+	Place time.Time
+	ID    ID // may be empty, for the sessions before a time
+}
+
+// Label names a list of sessions. The zero value is the list of all.
+type Label string
+
+// Document is a value that belongs to no session, such as a team or an API key.
+type Document struct {
+	Kind, Name string
+	// Version, unless it is 0, must be one more than the stored document's, or 1 if there is none.
+	// A write that is stored already, with this version and body, succeeds again.
+	Version int64
+	Body    []byte // nil deletes it
+}
+
+// Query selects documents.
+type Query struct {
+	Kind    string
+	Prefix  string // of their names
+	After   string // the name of the last one read
+	Reverse bool   // the last name first
+	Limit   int    // 0 for all
 }

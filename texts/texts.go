@@ -12,11 +12,17 @@ type Key string
 
 // The texts. A team's `messages` setting overrides them by these names.
 const (
-	Intro      Key = "intro"      // on /start
-	Reset      Key = "reset"      // on /reset
-	Fallback   Key = "fallback"   // the model failed
-	Guardrail  Key = "guardrail"  // a limit stopped the turn
-	Unreadable Key = "unreadable" // the customer sent something that agents cannot read
+	Intro       Key = "intro"        // on /start
+	Reset       Key = "reset"        // on /reset
+	Fallback    Key = "fallback"     // the model failed
+	Guardrail   Key = "guardrail"    // a limit stopped the turn
+	Unreadable  Key = "unreadable"   // the customer sent something that agents cannot read
+	Paused      Key = "paused"       // after a member's output, in a team that pauses between turns
+	Plan        Key = "plan"         // after a plan that waits for a yes
+	Stopped     Key = "stopped"      // the customer or an operator stopped the team
+	Closed      Key = "closed"       // the team's kill switch is on
+	Person      Key = "person"       // the customer asked for a member of staff
+	PersonLater Key = "person_later" // the same, outside opening hours; {time} stands for when they begin
 )
 
 // Language is a BCP 47 tag in lower case, such as "es" or "pt-br".
@@ -46,8 +52,32 @@ var shipped = map[Key]Translations{
 		"es": "Lo sentimos, no hemos podido terminar. Pregunta una cosa cada vez o inténtalo más tarde.",
 	},
 	Unreadable: {
-		"en": "Sorry, we can't read that kind of message yet. Could you write it as text?",
-		"es": "Lo sentimos, todavía no podemos leer ese tipo de mensaje. ¿Puedes escribirlo como texto?",
+		"en": "Sorry, we can't read that message. Could you write it as text?",
+		"es": "Lo sentimos, no podemos leer ese mensaje. ¿Puedes escribirlo como texto?",
+	},
+	Paused: {
+		"en": "Write \"continue\" to go on or \"stop\" to end here, or tell us what to change.",
+		"es": "Escribe «continuar» para seguir o «parar» para terminar, o dinos qué cambiar.",
+	},
+	Plan: {
+		"en": "Shall we go ahead with this plan? Write \"yes\", or tell us what to change.",
+		"es": "¿Seguimos con este plan? Escribe «sí» o dinos qué cambiar.",
+	},
+	Stopped: {
+		"en": "We have stopped working on that.",
+		"es": "Hemos dejado de trabajar en ello.",
+	},
+	Person: {
+		"en": "We have told our staff. Someone will write to you here as soon as they can.",
+		"es": "Hemos avisado a nuestro equipo. Alguien te escribirá por aquí en cuanto pueda.",
+	},
+	PersonLater: {
+		"en": "We have told our staff, who are away now. They are back at {time}, and will write to you here.",
+		"es": "Hemos avisado a nuestro equipo, que ahora no está. Vuelve el {time} y te escribirá por aquí.",
+	},
+	Closed: {
+		"en": "We can't answer automatically right now. We have kept your message for our staff.",
+		"es": "Ahora mismo no podemos responder automáticamente. Hemos guardado tu mensaje para nuestro equipo.",
 	},
 }
 

@@ -111,10 +111,10 @@ func (ms *Models) Agent(id string) *agents.Agent {
 // Shop describes a team of sales, workshop and admin with the default limits, for agents.NewTeam.
 func (ms *Models) Shop() agents.Team {
 	return agents.Team{
-		ID: "shop", Name: "Shop", Default: "sales", Location: time.UTC,
+		ID: "shop", Name: "Shop", Default: "sales", Location: time.UTC, Service: agents.Service{TakeoverTimeout: 2 * time.Hour},
 		Members: []*agents.Agent{ms.Agent("sales"), ms.Agent("workshop"), ms.Agent("admin")},
 		Limits: agents.Limits{
-			MaxHops: 3, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
+			MaxHops: 3, MaxTasks: 6, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
 			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000, ToolResultChars: 8000,
 		},
 	}

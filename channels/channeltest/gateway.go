@@ -251,3 +251,6 @@ func (g *Gateway) change() (done func()) {
 		g.mu.Unlock()
 	}
 }
+
+// Relay implements channels.Gateway, for a gateway that is alone.
+func (*Gateway) Relay(context.Context, []byte) {}
