@@ -21,6 +21,7 @@ type partialCall struct {
 	index     *int
 	id, name  string
 	arguments []byte
+	signature []byte
 }
 
 func (c *calls) add(piece toolCall) error {
@@ -37,6 +38,9 @@ func (c *calls) add(piece toolCall) error {
 	}
 	if piece.Function.Name != "" {
 		call.name = piece.Function.Name
+	}
+	if isObject([]byte(piece.Signature)) {
+		call.signature = []byte(piece.Signature)
 	}
 	call.arguments = append(call.arguments, piece.Function.Arguments...)
 	return nil
@@ -65,12 +69,13 @@ func (c *partialCall) endsBefore(piece toolCall) bool {
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
 
 // whole gives each call an ID of its own, since a server's may be empty, or repeat one that is already in the prompt.
-func (c calls) whole() []agents.Call {
-	var out []agents.Call
+func (c calls) whole() (calls []agents.Call, origins []origin) {
 	for _, call := range c {
 		if call.name != "" || len(call.arguments) > 0 {
-			out = append(out, agents.Call{ID: rand.Text()[:idLength], Name: call.name, Arguments: string(call.arguments)})
+			id := rand.Text()[:idLength]
+			calls = append(calls, agents.Call{ID: id, Name: call.name, Arguments: string(call.arguments)})
+			origins = append(origins, origin{ID: id, Theirs: call.id, Signature: call.signature})
 		}
 	}
-	return out
+	return calls, origins
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -37,7 +38,7 @@ func temporary(format string, args ...any) error {
 
 func finishFailure(reason string) error {
 	switch reason {
-	case "length", "model_length":
+	case "length", "model_length", "max_output_tokens":
 		return fmt.Errorf("the answer was cut off at a token limit (finish reason %s): see max_output_tokens", reason)
 	case "content_filter":
 		return errors.New("the provider's filter stopped the answer (finish reason content_filter)")
@@ -45,6 +46,14 @@ func finishFailure(reason string) error {
 		return temporary("the provider broke off the answer (finish reason %s)", reason)
 	}
 	return nil
+}
+
+// streamFailure is why a stream gave no next event.
+func streamFailure(err error) error {
+	if errors.Is(err, io.EOF) {
+		return temporary("the stream ended before the answer was finished")
+	}
+	return transportFailure("reading the stream", err)
 }
 
 func transportFailure(step string, err error) error {
@@ -74,8 +83,8 @@ func providerFailure(status int, header http.Header, body []byte) error {
 	switch {
 	case status/100 == 3:
 		what += ": redirects are not followed, so set base_url to the final address"
-	case fault.isOverflow() && status != http.StatusTooManyRequests:
-		what += ": the prompt is too long for the model's context, so lower the team's window_chars"
+	case status == http.StatusRequestEntityTooLarge, fault.isOverflow() && status != http.StatusTooManyRequests:
+		failure.Overflow = true
 	case slices.Contains(spent, string(fault.Code)) || slices.Contains(spent, string(fault.Type)):
 	case status == http.StatusPaymentRequired:
 		failure.Temporary = failure.RetryAfter > 0
@@ -117,7 +126,7 @@ func (f fault) impliedStatus() int {
 	if status, err := strconv.Atoi(string(f.Code)); err == nil && status >= 400 && status < 600 {
 		return status
 	}
-	if f.Type == "invalid_request_error" {
+	if f.Type == "invalid_request_error" || strings.HasPrefix(string(f.Code), "invalid_") {
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError

@@ -38,8 +38,12 @@ type failureCase struct {
 }
 
 func (c failureCase) check(t *testing.T, stream string) {
+	c.checkWith(t, openai.Options{Stream: stream})
+}
+
+func (c failureCase) checkWith(t *testing.T, options openai.Options) {
 	t.Run(c.says, func(t *testing.T) {
-		completion, err := complete(t, stream, c.reply)
+		completion, err := ask(t, options, c.reply)
 
 		assert.Equal(t, c.temporary, failureOf(t, err).Temporary)
 		assert.ErrorContains(t, err, c.says)

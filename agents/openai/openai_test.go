@@ -1,6 +1,7 @@
 package openai_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -22,10 +23,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var hello = agents.Request{System: "Be kind.", Messages: []agents.Message{{Role: agents.User, Text: "Hello"}}}
 
-// newModel fills in the options that a test does not care about.
-func newModel(t testing.TB, baseURL string, options openai.Options) *openai.Model {
-	t.Helper()
-	options.Name, options.BaseURL = "acme/small", baseURL
+// filledIn adds the options that a test does not care about.
+func filledIn(t testing.TB, baseURL string, options openai.Options) openai.Options {
+	options.Name, options.BaseURL = cmp.Or(options.Name, "acme/small"), baseURL
 	if options.Model == "" {
 		options.Model = "small"
 	}
@@ -36,7 +36,12 @@ func newModel(t testing.TB, baseURL string, options openai.Options) *openai.Mode
 		options.Client = &http.Client{Transport: &http.Transport{}}
 		t.Cleanup(options.Client.CloseIdleConnections)
 	}
-	model, err := openai.New(options)
+	return options
+}
+
+func newModel(t testing.TB, baseURL string, options openai.Options) *openai.Model {
+	t.Helper()
+	model, err := openai.New(filledIn(t, baseURL, options))
 	require.NoError(t, err)
 	return model
 }
@@ -44,8 +49,7 @@ func newModel(t testing.TB, baseURL string, options openai.Options) *openai.Mode
 // complete asks a server that gives this reply.
 func complete(t *testing.T, stream string, reply openaitest.Reply) (agents.Completion, error) {
 	t.Helper()
-	server := openaitest.New(t, openaitest.InOrder(reply))
-	return newModel(t, server.URL, openai.Options{Stream: stream}).Complete(t.Context(), hello)
+	return ask(t, openai.Options{Stream: stream}, reply)
 }
 
 // sent is what a server receives for this request.
@@ -84,8 +88,8 @@ func canned(reply openaitest.Reply) inMemory {
 }
 
 func TestACompletionHasItsTextCallsAndUsage(t *testing.T) {
-	streamedOrNot(t, func(t *testing.T, stream string) {
-		completion, err := complete(t, stream, openaitest.Reply{Text: "Un segundo, señor <b>", Calls: []openaitest.Call{
+	overEachAPI(t, func(t *testing.T, options openai.Options) {
+		completion, err := ask(t, options, openaitest.Reply{Text: "Un segundo, señor <b>", Calls: []openaitest.Call{
 			{Name: "book", Arguments: `{"day":"Monday"}`}, {Name: "book", Arguments: `{"day":"Friday"}`},
 		}})
 
@@ -97,8 +101,8 @@ func TestACompletionHasItsTextCallsAndUsage(t *testing.T) {
 }
 
 func TestAnEmptyCompletionIsLeftToTheCaller(t *testing.T) {
-	streamedOrNot(t, func(t *testing.T, stream string) {
-		completion, err := complete(t, stream, openaitest.Say(" \n"))
+	overEachAPI(t, func(t *testing.T, options openai.Options) {
+		completion, err := ask(t, options, openaitest.Say(" \n"))
 
 		require.NoError(t, err)
 		assert.Empty(t, completion.Text)
@@ -143,6 +147,8 @@ func TestSettingsThatCanNeverWorkAreRefusedAtOnce(t *testing.T) {
 		"line break":                  {Model: "m", BaseURL: base, APIKey: "hunter2\n"},
 		"has no name":                 {BaseURL: base},
 		"auto, always or never":       {Model: "m", BaseURL: base, Stream: "yes"},
+		"chat or responses":           {Model: "m", BaseURL: base, API: "assistants"},
+		"remove the setting":          {Model: "o3", BaseURL: base, API: "responses", Temperature: new(0.0)},
 		"max_tokens_field must be":    {Model: "m", BaseURL: base, MaxTokensField: "limit"},
 		"to max_completion_tokens":    {Model: "o3-mini", BaseURL: base, MaxOutputTokens: 5},
 		"that temperature":            {Model: "gpt-5", BaseURL: base, Temperature: new(0.0)},
@@ -164,7 +170,7 @@ func TestAModelThatTakesNoToolsSaysSoWithoutACall(t *testing.T) {
 	_, err := newModel(t, server.URL, openai.Options{Model: "gpt-6-sol"}).Complete(t.Context(), request)
 
 	assert.False(t, failureOf(t, err).Temporary)
-	assert.ErrorContains(t, err, "reasoning_effort: none")
+	assert.ErrorContains(t, err, "api to responses")
 }
 
 func TestWhateverAModelWroteIsReplayedInAFormThatServersTake(t *testing.T) {
@@ -191,10 +197,10 @@ func TestWhateverAModelWroteIsReplayedInAFormThatServersTake(t *testing.T) {
 }
 
 func TestCallsShareOneConnection(t *testing.T) {
-	streamedOrNot(t, func(t *testing.T, stream string) {
+	overEachAPI(t, func(t *testing.T, options openai.Options) {
 		replies := []openaitest.Reply{openaitest.Say("One"), openaitest.Fail(500, "", "Oops"), {Text: "Tw", Finish: "length"}, openaitest.Say("Three")}
 		server := openaitest.New(t, openaitest.InOrder(replies...))
-		model := newModel(t, server.URL, openai.Options{Stream: stream})
+		model := newModel(t, server.URL, options)
 
 		for range replies {
 			_, _ = model.Complete(t.Context(), hello)

@@ -3,6 +3,7 @@ package openai
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -13,37 +14,53 @@ import (
 	"switchboard/agents"
 )
 
-const maxNameLength = 64
+const (
+	maxNameLength = 64
+	placeholder   = "(empty)" // servers refuse a text with nothing in it
+)
 
-// messages puts a prompt in the shape that every server takes. Calls are numbered by their place, which gives
-// each the nine letters and digits that Mistral demands, and the same ID each time that the prompt grows.
-func messages(request agents.Request) []sdk.ChatCompletionMessage {
-	out := make([]sdk.ChatCompletionMessage, 0, len(request.Messages)+1)
-	if request.System != "" {
-		out = append(out, sdk.ChatCompletionMessage{Role: sdk.ChatMessageRoleSystem, Content: request.System})
+// words is the text of a message, which is blank only beside calls or images.
+func words(m agents.Message) string {
+	text := m.Content()
+	switch {
+	case strings.TrimSpace(text) != "":
+		return text
+	case len(m.Calls) > 0 || len(m.Images) > 0:
+		return ""
 	}
-	var ids []string
-	for _, m := range request.Messages {
-		message := sdk.ChatCompletionMessage{Role: string(m.Role), Content: m.Content()}
-		if len(m.Calls) == 0 && strings.TrimSpace(message.Content) == "" {
-			message.Content = "(empty)" // servers refuse a message with nothing in it
-		}
-		for _, call := range m.Calls {
-			message.ToolCalls = append(message.ToolCalls, replay(call, len(ids)))
-			ids = append(ids, call.ID)
-		}
-		if m.Role == agents.ToolResult {
-			message.ToolCallID = callID(slices.Index(ids, m.CallID))
-		}
-		out = append(out, message)
-	}
-	return out
+	return placeholder
 }
 
-func callID(place int) string { return fmt.Sprintf("call%05d", place) }
+// dataURL holds the picture itself, since a platform's link to it may hold a token.
+func dataURL(image agents.Image) string {
+	return "data:" + image.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+}
 
-// replay mends a call, because servers refuse in a prompt what their own models may write.
-func replay(call agents.Call, place int) sdk.ToolCall {
+// callIDs are the IDs under which a prompt's calls are sent.
+type callIDs struct{ ours, sent []string }
+
+// add keeps the provider's own ID, if one is given and it is free. Other calls are numbered by their place, which
+// gives each the nine letters and digits that Mistral demands, and the same ID each time that the prompt grows.
+func (c *callIDs) add(call agents.Call, theirs string) string {
+	id := theirs
+	if !c.free(id) {
+		id = fmt.Sprintf("call%05d", len(c.sent))
+	}
+	c.ours, c.sent = append(c.ours, call.ID), append(c.sent, id)
+	return id
+}
+
+func (c *callIDs) free(id string) bool { return id != "" && !slices.Contains(c.sent, id) }
+
+func (c *callIDs) answeredBy(result agents.Message) string {
+	if i := slices.Index(c.ours, result.CallID); i >= 0 {
+		return c.sent[i]
+	}
+	return result.CallID
+}
+
+// mend is a call as it is replayed, because servers refuse in a prompt what their own models may write.
+func mend(call agents.Call) sdk.FunctionCall {
 	name := strings.Map(func(r rune) rune {
 		if r == '-' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z' {
 			return r
@@ -53,35 +70,20 @@ func replay(call agents.Call, place int) sdk.ToolCall {
 	if !isObject([]byte(call.Arguments)) {
 		call.Arguments = "{}"
 	}
-	return sdk.ToolCall{
-		ID:       callID(place),
-		Type:     sdk.ToolTypeFunction,
-		Function: sdk.FunctionCall{Name: name[:min(len(name), maxNameLength)], Arguments: call.Arguments},
-	}
+	return sdk.FunctionCall{Name: name[:min(len(name), maxNameLength)], Arguments: call.Arguments}
 }
 
 func isObject(text []byte) bool {
 	return bytes.HasSuffix(bytes.TrimSpace(text), []byte("}")) && json.Valid(text)
 }
 
-func tools(offered []agents.Tool) []sdk.Tool {
-	out := make([]sdk.Tool, len(offered))
-	for i, tool := range offered {
-		out[i] = sdk.Tool{
-			Type:     sdk.ToolTypeFunction,
-			Function: &sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: withProperties(tool.Parameters)},
-		}
+// definition completes the schema of a tool without arguments, which OpenAI refuses when it is bare.
+func definition(tool agents.Tool) sdk.FunctionDefinition {
+	schema := tool.Parameters
+	if !bytes.Contains(schema, []byte(`"properties"`)) {
+		fields := map[string]json.RawMessage{"type": []byte(`"object"`), "properties": []byte(`{}`)}
+		_ = json.Unmarshal(schema, &fields) // a missing schema adds nothing
+		schema, _ = json.Marshal(fields)
 	}
-	return out
-}
-
-// withProperties completes the schema of a tool without arguments, which OpenAI refuses when it is bare.
-func withProperties(schema json.RawMessage) json.RawMessage {
-	if bytes.Contains(schema, []byte(`"properties"`)) {
-		return schema
-	}
-	fields := map[string]json.RawMessage{"type": []byte(`"object"`), "properties": []byte(`{}`)}
-	_ = json.Unmarshal(schema, &fields) // a missing schema adds nothing
-	schema, _ = json.Marshal(fields)
-	return schema
+	return sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: schema}
 }

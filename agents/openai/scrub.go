@@ -2,6 +2,7 @@ package openai
 
 import (
 	"encoding/base64"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -21,13 +22,15 @@ const (
 var echo = regexp.MustCompile(`([\w-]*)(?:[*•…]+|\.{3,})([\w-]*)|([\w-]{12,})`)
 
 // credentials lists the secrets of a provider in the forms in which a server sees them.
-func credentials(key secrets.Secret, user *url.Userinfo) []secrets.Secret {
-	all := []secrets.Secret{key}
+func credentials(o Options, user *url.Userinfo) []secrets.Secret {
+	all := append(slices.Collect(maps.Values(o.Headers)), o.APIKey)
 	if user != nil {
 		password, _ := user.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
 		all = append(all, secrets.Secret(basic), secrets.Secret(password), secrets.Secret(user.Username()))
 	}
+	// The longest go first, since one may be a part of another.
+	slices.SortFunc(all, func(a, b secrets.Secret) int { return len(b) - len(a) })
 	return slices.DeleteFunc(all, func(secret secrets.Secret) bool { return len(secret) < minSecretLength })
 }
 

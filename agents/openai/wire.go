@@ -2,40 +2,28 @@ package openai
 
 import "encoding/json"
 
-// envelope is a whole response, or one chunk of a stream. The library's own types refuse or drop what some servers send.
-type envelope struct {
-	Choices []struct {
-		Message      *message `json:"message"`
-		Delta        message  `json:"delta"`
-		FinishReason string   `json:"finish_reason"`
-		Error        loose    `json:"error"`
-	} `json:"choices"`
-	Usage *struct {
-		Input   int64 `json:"prompt_tokens"`
-		Output  int64 `json:"completion_tokens"`
-		Details struct {
-			Cached int64 `json:"cached_tokens"`
-		} `json:"prompt_tokens_details"`
-	} `json:"usage"`
+// payload is something that a server sends under HTTP 200, which may be an error all the same.
+type payload interface{ failed() bool }
+
+// trouble is the fields of a payload that tell of an error.
+type trouble struct {
 	Error   loose `json:"error"`
 	Message loose `json:"message"` // of an error that has no wrapper
 }
 
-// message has no field for reasoning, so none can be passed on.
-type message struct {
-	Content   content    `json:"content"`
-	Refusal   string     `json:"refusal"`
-	ToolCalls []toolCall `json:"tool_calls"`
-}
+func (t *trouble) failed() bool { return t.Error != "" || t.Message != "" }
 
 // toolCall is a call, or in a stream a piece of one.
 type toolCall struct {
-	Index    *int   `json:"index"`
-	ID       string `json:"id"`
-	Function struct {
-		Name      string `json:"name"`
-		Arguments loose  `json:"arguments"`
-	} `json:"function"`
+	Index     *int     `json:"index"`
+	ID        string   `json:"id"`
+	Function  function `json:"function"`
+	Signature loose    `json:"extra_content"`
+}
+
+type function struct {
+	Name      string `json:"name"`
+	Arguments loose  `json:"arguments"`
 }
 
 // content is a string, or the text parts of an array that may also hold reasoning.
@@ -51,7 +39,7 @@ func (c *content) UnmarshalJSON(raw []byte) error {
 	}
 	var text []byte
 	for _, part := range parts {
-		if part.Type == "text" || part.Type == "refusal" {
+		if part.Type == "text" || part.Type == "output_text" || part.Type == "refusal" {
 			text = append(text, part.Text+part.Refusal...)
 		}
 	}

@@ -3,7 +3,6 @@ package openaitest
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -28,6 +27,7 @@ type Reply struct {
 	Text   string
 	Calls  []Call
 	Finish string // the finish reason; default stop, or tool_calls
+	Cached int    // how many of the input tokens it reports as cached
 
 	Status int // default 200
 	Header http.Header
@@ -36,7 +36,7 @@ type Reply struct {
 	Hold <-chan struct{} // when set, nothing is sent until it is closed
 	Cut  bool            // the connection drops halfway, before any finish reason
 
-	fault string // what the client did wrong
+	fault error // what the client did wrong
 }
 
 // Call is a use of a tool.
@@ -78,14 +78,18 @@ func (r Reply) After(release <-chan struct{}) Reply {
 	return r
 }
 
-func (r Reply) write(w http.ResponseWriter, request Request) {
+func (r Reply) write(w http.ResponseWriter, request Request, p provider) {
 	body, contentType := r.Body, "application/json"
 	switch {
 	case body != "" || r.Status != 0:
+	case request.Responses && request.Stream:
+		body, contentType = r.responseStream(request), "text/event-stream"
+	case request.Responses:
+		body = encode(r.response(request))
 	case request.Stream:
-		body, contentType = r.stream(request), "text/event-stream"
+		body, contentType = r.stream(request, p), "text/event-stream"
 	default:
-		body = r.whole(request)
+		body = r.whole(request, p)
 	}
 	w.Header().Set("Content-Type", contentType)
 	maps.Copy(w.Header(), r.Header)
@@ -103,20 +107,33 @@ func (r Reply) write(w http.ResponseWriter, request Request) {
 
 type object map[string]any
 
-func usage() object {
-	return object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens}
+func (r Reply) usage() object {
+	return object{
+		"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
+		"prompt_tokens_details": object{"cached_tokens": r.Cached},
+	}
 }
 
-func (r Reply) whole(request Request) string {
+func (r Reply) whole(request Request, p provider) string {
 	message := object{"role": "assistant", "content": r.Text}
-	if calls := r.toolCalls(request); calls != nil {
-		message["tool_calls"] = calls
+	for _, fields := range p.reasoning(request) {
+		maps.Copy(message, fields)
 	}
-	return encode(object{"object": "chat.completion", "model": request.Model, "usage": usage(),
+	var calls []object
+	for _, call := range r.toolCalls(request) {
+		calls = append(calls, object{"id": call.ID, "type": call.Type, "function": call.Call})
+	}
+	if calls != nil {
+		message["tool_calls"] = calls
+		if signature := p.signature(request); signature != nil {
+			calls[0][extraContent] = signature
+		}
+	}
+	return encode(object{"object": "chat.completion", "model": request.Model, "usage": r.usage(),
 		"choices": []object{{"index": 0, "message": message, "finish_reason": r.finish()}}})
 }
 
-func (r Reply) stream(request Request) string {
+func (r Reply) stream(request Request, p provider) string {
 	var data []string
 	chunk := func(choices []object, usage object) {
 		data = append(data, encode(object{"object": "chat.completion.chunk", "model": request.Model, "choices": choices, "usage": usage}))
@@ -124,18 +141,24 @@ func (r Reply) stream(request Request) string {
 	delta := func(delta object) { chunk([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil) }
 
 	delta(object{"role": "assistant", "content": ""})
-	for piece := range slices.Chunk([]rune(r.Text), pieceLength) {
-		delta(object{"content": string(piece)})
+	for _, fields := range p.reasoning(request) {
+		delta(fields)
+	}
+	for _, piece := range inPieces(r.Text) {
+		delta(object{"content": piece})
 	}
 	for i, call := range r.toolCalls(request) {
 		delta(object{"tool_calls": []object{{"index": i, "id": call.ID, "type": call.Type, "function": Call{Name: call.Name}}}})
-		for piece := range slices.Chunk([]rune(call.Arguments), pieceLength) {
-			delta(object{"tool_calls": []object{{"index": i, "function": Call{Arguments: string(piece)}}}})
+		for _, piece := range inPieces(call.Arguments) {
+			delta(object{"tool_calls": []object{{"index": i, "function": Call{Arguments: piece}}}})
+		}
+		if signature := p.signature(request); signature != nil && i == 0 {
+			delta(object{"tool_calls": []object{{extraContent: signature}}})
 		}
 	}
 	chunk([]object{{"index": 0, "delta": object{}, "finish_reason": r.finish()}}, nil)
-	if request.StreamOptions.IncludeUsage {
-		chunk([]object{}, usage())
+	if request.StreamOptions.IncludeUsage || slices.Contains(p.refuses, "stream_options") {
+		chunk([]object{}, r.usage())
 	}
 	return events(append(data, "[DONE]"))
 }
@@ -144,7 +167,7 @@ func (r Reply) toolCalls(request Request) []ToolCall {
 	var calls []ToolCall
 	for i, call := range r.Calls {
 		call.Arguments = cmp.Or(call.Arguments, "{}")
-		calls = append(calls, ToolCall{ID: fmt.Sprintf("call_%d_%d", request.Number, i), Type: "function", Call: call})
+		calls = append(calls, ToolCall{ID: request.callID(i), Type: "function", Call: call})
 	}
 	return calls
 }
@@ -154,6 +177,14 @@ func (r Reply) finish() string {
 		return cmp.Or(r.Finish, "tool_calls")
 	}
 	return cmp.Or(r.Finish, "stop")
+}
+
+func inPieces(text string) []string {
+	var pieces []string
+	for piece := range slices.Chunk([]rune(text), pieceLength) {
+		pieces = append(pieces, string(piece))
+	}
+	return pieces
 }
 
 func events(data []string) string {

@@ -5,19 +5,27 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+
+	"switchboard/agents"
 )
 
-// Request is a chat completion request as it arrived.
+// Request is a request for a completion, over either API.
 type Request struct {
 	Number int             `json:"-"` // its place among the server's requests, from 1
 	Gone   <-chan struct{} `json:"-"` // closed once it is answered, or the client has hung up
+	Header http.Header     `json:"-"`
+	// Responses says that it came over the Responses API. Its max_output_tokens is then in MaxCompletionTokens.
+	Responses bool `json:"-"`
+	host      string
 
 	Model               string    `json:"model"`
 	Messages            []Message `json:"messages"`
 	Tools               []Tool    `json:"tools"`
+	ToolChoice          string    `json:"tool_choice"`
 	Temperature         *float64  `json:"temperature"`
 	MaxTokens           int       `json:"max_tokens"`
 	MaxCompletionTokens int       `json:"max_completion_tokens"`
@@ -30,10 +38,14 @@ type Request struct {
 
 // Message is one message of a Request.
 type Message struct {
-	Role       string     `json:"role"`
-	Content    string     `json:"content"`
-	ToolCalls  []ToolCall `json:"tool_calls"`
-	ToolCallID string     `json:"tool_call_id"`
+	Role       string
+	Content    string
+	Images     []agents.Image
+	ToolCalls  []ToolCall
+	ToolCallID string
+	Thought    string // the reasoning that came back with it, or a stand-in
+
+	thoughtField string
 }
 
 // ToolCall is an earlier call, replayed in a Message.
@@ -79,7 +91,12 @@ func (r Request) Offers(tool string) bool {
 	return slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Name == tool })
 }
 
-const maxTools = 128
+const (
+	maxTools = 128
+	ownID    = "call_" // starts the IDs that the server gives. It takes them back only beside the reasoning that came with them.
+)
+
+func (r Request) callID(place int) string { return fmt.Sprintf("%s%d_%d", ownID, r.Number, place) }
 
 var (
 	toolName = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
@@ -96,21 +113,30 @@ var (
 	}
 )
 
-func parse(body []byte) (Request, error) {
-	var r Request
+func decodeStrictly(body []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(&r); {
-	case err != nil:
-		return r, err
+	return decoder.Decode(into)
+}
+
+func parseChat(body []byte) (Request, error) {
+	var r Request
+	err := decodeStrictly(body, &r)
+	return r, err
+}
+
+func (r Request) check() error {
+	switch {
+	case r.ToolChoice != "" && (r.ToolChoice != "required" || len(r.Tools) == 0):
+		return fmt.Errorf("tool_choice %q is unknown, or has no tools", r.ToolChoice)
 	case r.Model == "":
-		return r, errors.New("no model is named")
+		return errors.New("no model is named")
 	case r.StreamOptions.IncludeUsage && !r.Stream:
-		return r, errors.New("stream_options needs stream")
+		return errors.New("stream_options needs stream")
 	case r.MaxTokens != 0 && r.MaxCompletionTokens != 0:
-		return r, errors.New("max_tokens and max_completion_tokens are both set")
+		return errors.New("max_tokens and max_completion_tokens are both set")
 	}
-	return r, errors.Join(checkTools(r.Tools), checkRoles(r.Messages), checkCalls(r.Messages))
+	return errors.Join(checkTools(r.Tools), checkRoles(r.Messages), checkCalls(r.Messages))
 }
 
 func checkTools(tools []Tool) error {
@@ -140,7 +166,7 @@ func checkRoles(messages []Message) error {
 		if !slices.Contains(follows[last], m.Role) {
 			return fmt.Errorf("message %d: role %q may not follow %q", i, m.Role, last)
 		}
-		if strings.TrimSpace(m.Content) == "" && len(m.ToolCalls) == 0 {
+		if strings.TrimSpace(m.Content) == "" && len(m.ToolCalls) == 0 && len(m.Images) == 0 {
 			return fmt.Errorf("message %d has no content", i)
 		}
 		last = m.Role
@@ -167,7 +193,7 @@ func checkCalls(messages []Message) error {
 		for _, call := range m.ToolCalls {
 			var arguments map[string]json.RawMessage
 			switch {
-			case !callID.MatchString(call.ID) || seen[call.ID]:
+			case seen[call.ID] || !callID.MatchString(call.ID) && (m.Thought == "" || !strings.HasPrefix(call.ID, ownID)):
 				return fmt.Errorf("call ID %q is repeated, or not 9 letters and digits", call.ID)
 			case m.Role != "assistant" || call.Type != "function" || !callName.MatchString(call.Name):
 				return fmt.Errorf("call %s to %q is malformed", call.ID, call.Name)

@@ -1,4 +1,5 @@
-// Package openaitest is a scripted chat completions server on loopback, as strict as the strictest real ones.
+// Package openaitest is a scripted model server on loopback, as strict as the strictest real ones. It serves chat
+// completions, responses, transcriptions and embeddings.
 //
 //	server := openaitest.New(t, openaitest.InOrder(openaitest.Transfer("admin"), openaitest.Say("Here it is.")))
 //	// Point a provider at server.URL, with the key openaitest.Key.
@@ -6,6 +7,7 @@
 package openaitest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -37,7 +39,7 @@ func Always(reply Reply) Script {
 func InOrder(replies ...Reply) Script {
 	return func(request Request) Reply {
 		if request.Number > len(replies) {
-			return Reply{fault: fmt.Sprintf("request %d is beyond the script's %d replies", request.Number, len(replies))}
+			return Reply{fault: fmt.Errorf("request %d is beyond the script's %d replies", request.Number, len(replies))}
 		}
 		return replies[request.Number-1]
 	}
@@ -49,19 +51,34 @@ type Server struct {
 
 	t           testing.TB
 	script      Script
+	provider    provider
 	closing     chan struct{}
 	connections atomic.Int64
 
-	mu       sync.Mutex
-	requests []Request
-	arrival  chan struct{} // closed and replaced at each request
+	mu         sync.Mutex
+	requests   []Request
+	arrival    chan struct{} // closed and replaced at each request
+	recordings []Recording
+	batches    [][]string
+	queued     []Reply
 }
 
-// New starts a server that stops with the test.
-func New(t testing.TB, script Script) *Server {
-	s := &Server{t: t, script: script, closing: make(chan struct{}), arrival: make(chan struct{})}
+// New starts a server that stops with the test. Over chat completions it neither gives nor takes reasoning.
+func New(t testing.TB, script Script) *Server { return Play(t, "", script) }
+
+// Play is New for a server with the ways of the provider that has this preset: the fields that it refuses,
+// and the reasoning that it gives, and then demands, takes or refuses in a prompt.
+func Play(t testing.TB, preset string, script Script) *Server {
+	provider, known := providers[preset]
+	if !known {
+		t.Fatalf("openaitest: cannot play %q", preset)
+	}
+	s := &Server{t: t, script: script, provider: provider, closing: make(chan struct{}), arrival: make(chan struct{})}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/chat/completions", s.complete)
+	routes.HandleFunc("POST /v1/chat/completions", s.converse(parseChat))
+	routes.HandleFunc("POST /v1/responses", s.converse(parseResponses))
+	routes.HandleFunc("POST /v1/audio/transcriptions", s.compute(s.transcribe))
+	routes.HandleFunc("POST /v1/embeddings", s.compute(s.embed))
 	server := httptest.NewUnstartedServer(routes)
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
@@ -77,7 +94,7 @@ func New(t testing.TB, script Script) *Server {
 	return s
 }
 
-// Requests returns the well-formed requests so far, oldest first.
+// Requests returns the well-formed requests for a completion so far, oldest first.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -106,38 +123,67 @@ func (s *Server) Await(n int) Request {
 // Connections counts the connections that clients have opened.
 func (s *Server) Connections() int { return int(s.connections.Load()) }
 
-func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // the client has gone
-	}
-	if key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); key != Key {
-		echo := key[:min(8, len(key))] + "********" + key[max(0, len(key)-4):]
-		Fail(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+echo+".").write(w, Request{})
-		return
-	}
-	request, err := parse(body)
-	if err != nil {
-		s.refuse(w, err.Error())
-		return
-	}
-	request.Gone = r.Context().Done()
-	s.record(&request)
-	reply := s.script(request)
-	if reply.fault != "" {
-		s.refuse(w, reply.fault)
-		return
-	}
-	if reply.Hold != nil {
-		select {
-		case <-reply.Hold:
-		case <-request.Gone:
-			return
-		case <-s.closing:
+// Queue sets the replies to the next requests for a transcript or for embeddings, which the script does not see.
+func (s *Server) Queue(replies ...Reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queued = append(s.queued, replies...)
+}
+
+// converse handles an API whose replies come from the script.
+func (s *Server) converse(parse func([]byte) (Request, error)) http.HandlerFunc {
+	return s.handle(func(r *http.Request, body []byte) (Request, Reply, error) {
+		request, err := parse(body)
+		request.Gone, request.Header, request.host = r.Context().Done(), r.Header, r.Host
+		if err = cmp.Or(err, request.check(), s.provider.check(request, body)); err != nil {
+			return request, Reply{}, err
+		}
+		s.record(&request)
+		reply := s.script(request)
+		return request, reply, reply.fault
+	})
+}
+
+// compute handles an API whose replies follow from the request, unless one is queued.
+func (s *Server) compute(answer func(*http.Request, []byte) (Reply, error)) http.HandlerFunc {
+	return s.handle(func(r *http.Request, body []byte) (Request, Reply, error) {
+		reply, err := answer(r, body)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if len(s.queued) > 0 {
+			reply, s.queued = s.queued[0], s.queued[1:]
+		}
+		return Request{}, reply, err
+	})
+}
+
+func (s *Server) handle(answer func(*http.Request, []byte) (Request, Reply, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // the client has gone
+		}
+		if key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); key != Key {
+			echo := key[:min(8, len(key))] + "********" + key[max(0, len(key)-4):]
+			Fail(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+echo+".").write(w, Request{}, s.provider)
 			return
 		}
+		request, reply, err := answer(r, body)
+		if err != nil {
+			s.t.Errorf("openaitest: %s", err)
+			reply = Fail(http.StatusBadRequest, "invalid_request_error", err.Error())
+		}
+		if reply.Hold != nil {
+			select {
+			case <-reply.Hold:
+			case <-r.Context().Done():
+				return
+			case <-s.closing:
+				return
+			}
+		}
+		reply.write(w, request, s.provider)
 	}
-	reply.write(w, request)
 }
 
 func (s *Server) record(request *Request) {
@@ -147,9 +193,4 @@ func (s *Server) record(request *Request) {
 	s.requests = append(s.requests, *request)
 	close(s.arrival)
 	s.arrival = make(chan struct{})
-}
-
-func (s *Server) refuse(w http.ResponseWriter, fault string) {
-	s.t.Errorf("openaitest: %s", fault)
-	Fail(http.StatusBadRequest, "invalid_request_error", fault).write(w, Request{})
 }

@@ -35,7 +35,12 @@ func prompt(tools string, messages ...string) string {
 
 func post(t *testing.T, server *openaitest.Server, key, body string) (status int, text string) {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/chat/completions", strings.NewReader(body))
+	return postTo(t, server.URL+"/chat/completions", key, body)
+}
+
+func postTo(t *testing.T, url, key, body string) (status int, text string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+key)
 	response, err := http.DefaultClient.Do(request)
@@ -68,6 +73,36 @@ func TestWhatARealServerRefusesFailsTheTest(t *testing.T) {
 
 			require.Equal(t, http.StatusBadRequest, status)
 			assert.Contains(t, <-test.failures, fault)
+		})
+	}
+}
+
+func TestEachProviderAndAPIRefusesWhatTheRealOneDoes(t *testing.T) {
+	const chat = "/chat/completions"
+	thinking := func(field string) string { return prompt("", user, `{`+field+`,`+call[1:], result) }
+	input := func(items string) string { return `{"model":"m","store":false,"input":[` + user + items + `]}` }
+	for _, c := range []struct{ preset, path, body, fault string }{
+		{"deepseek", chat, prompt("", user, assistant, user), "reasoning_content is missing"},
+		{"deepseek", chat, thinking(`"reasoning_content":"hmm"`), "not this model's own"},
+		{"gemini", chat, prompt("", user, call, result), "extra_content is missing"},
+		{"groq", chat, thinking(`"reasoning":"hmm"`), "refuses reasoning"},
+		{"mistral", chat, thinking(`"reasoning_content":" "`), "refuses reasoning_content"},
+		{"mistral", chat, `{"max_completion_tokens":5,` + prompt("", user)[1:], "refuses max_completion_tokens"},
+		{"openrouter", chat, thinking(`"reasoning_details":[{"text":"hm"}]`), "not whole"},
+		{"", chat, prompt("", `{"role":"user","content":[{"type":"image_url","image_url":{"url":"/a.png"}}]}`), "no data URL"},
+		{"", "/responses", `{"model":"m","input":[` + user + `]}`, "store is not false"},
+		{"", "/responses", input(`,{"type":"function_call","id":"fc_1"}`), "go back together"},
+		{"", "/responses", input(`,{"type":"reasoning","id":"rs_1","summary":[]}`), "not whole"},
+		{"", "/embeddings", `{"model":"m","input":["a",""]}`, "input 1 is empty"},
+		{"", "/audio/transcriptions", `{}`, "file"},
+	} {
+		t.Run(c.fault, func(t *testing.T) {
+			test := watched{t, make(chan string, 1)}
+
+			status, _ := postTo(t, openaitest.Play(test, c.preset, openaitest.InOrder()).URL+c.path, openaitest.Key, c.body)
+
+			require.Equal(t, http.StatusBadRequest, status)
+			assert.Contains(t, <-test.failures, c.fault)
 		})
 	}
 }
