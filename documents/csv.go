@@ -76,20 +76,18 @@ func checkQuotes(all string, separator rune) error {
 	}
 }
 
-// likeliestSeparator is the one that splits the most lines.
+// likeliestSeparator is the one that splits the longest run of lines. A decimal comma splits all but the header.
 func likeliestSeparator(sample string) rune {
-	best, most := ',', 0
+	best, longest := ',', 0
 	for _, separator := range separators {
 		lines, _ := newRecords(sample, separator).ReadAll() // lazy quotes let anything pass
-		split := 0
+		run := 0
 		for _, cells := range lines {
-			if len(cells) > 1 {
-				split++
+			if run++; len(cells) == 1 {
+				run = 0
+			} else if run > longest {
+				best, longest = separator, run
 			}
-		}
-		// A later one must do clearly better: a title or a note may hold a comma too.
-		if split > most+most/2 {
-			best, most = separator, split
 		}
 	}
 	return best

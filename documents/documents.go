@@ -110,6 +110,9 @@ func Read(ctx context.Context, name string, data []byte) (Document, error) {
 			document.Sections = append(document.Sections, Section{Level: 1, Heading: s.name, Body: notes})
 		}
 	}
+	if len(c.sheets) > 0 && len(document.Tables)+len(document.Sections) == 0 {
+		return Document{}, errors.New("it has no rows, as after a failed export: save it again, or move it away")
+	}
 	return document, nil
 }
 

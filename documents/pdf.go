@@ -100,8 +100,12 @@ func readPage(sandbox pdfium.Pdfium, page requests.Page) (text string, whole boo
 	return "", err == nil && objects.Count == 0, err
 }
 
-// legible is false for what comes of a font that does not say which characters it draws.
+// legible is false for what comes of a font that does not say which characters it draws,
+// and for Arabic that comes out backwards, which shows in words that start with a letter that only ends them.
 func legible(text string) bool {
+	if strings.Count(text, " ة") > strings.Count(text, "ة ") {
+		return false
+	}
 	var all, unknown int
 	for _, r := range text {
 		if all++; r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Co) && !unicode.IsSpace(r) {

@@ -8,92 +8,122 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"switchboard/agents"
+	"switchboard/documents"
 )
 
-const maxFileBytes = 8 << 20
+// file is one file of a set, as it was when it was last looked at.
+type file struct {
+	name   string      // its path
+	folder string      // the configured one that it is in; empty if it is configured itself
+	source string      // its path below that folder
+	info   fs.FileInfo // nil if it could not be reached
+	err    error       // why it has no content; it wraps the bare cause
 
-// formats says how each kind of file is divided.
-var formats = map[string]func(text string) []section{".md": markdown, ".markdown": markdown, ".txt": plain}
-
-// reader collects passages. It follows links, and reads each file once however many paths lead to it.
-type reader struct {
-	seen     map[string]bool
 	passages []agents.Passage
-	problems []error
+	tables   []*table
 }
 
-func read(ctx context.Context, paths []string) ([]agents.Passage, error) {
-	r := reader{seen: map[string]bool{}}
+// list finds the files, without reading them. It follows links, and lists a file once however many paths lead to it.
+func list(paths []string) []*file {
+	l := lister{seen: map[string]bool{}}
 	for _, name := range paths {
-		r.visit(ctx, name, "")
+		l.folder = name
+		l.visit(name, "")
 	}
-	return r.passages, errors.Join(append(r.problems, ctx.Err())...)
+	return l.files
 }
 
-// visit reads a file or folder. Source is its path below the configured one.
-func (r *reader) visit(ctx context.Context, name, source string) {
-	if ctx.Err() != nil {
-		return
+type lister struct {
+	folder string
+	seen   map[string]bool
+	files  []*file
+}
+
+func (l *lister) visit(name, source string) {
+	f := &file{name: name, folder: l.folder, source: source}
+	if source == "" {
+		f.folder, f.source = "", filepath.Base(name)
 	}
-	entries, err := r.open(name, source)
+	target, err := filepath.EvalSymlinks(name)
+	if err == nil {
+		if l.seen[target] {
+			return
+		}
+		l.seen[target] = true
+		f.info, err = os.Stat(name)
+	}
+	if err == nil && f.info.IsDir() {
+		var entries []fs.DirEntry
+		if entries, err = os.ReadDir(name); err == nil {
+			for _, entry := range entries {
+				if !isLitter(entry.Name()) {
+					l.visit(filepath.Join(name, entry.Name()), path.Join(source, entry.Name()))
+				}
+			}
+			return
+		}
+	}
+	f.fail(err)
+	l.files = append(l.files, f)
+}
+
+// isLitter is true of hidden entries, and of what Office, editors and operating systems leave in a folder.
+func isLitter(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~") || strings.HasSuffix(name, "~") ||
+		strings.HasSuffix(name, ":zone.identifier") ||
+		slices.Contains([]string{".tmp", ".part", ".crdownload"}, path.Ext(name)) ||
+		slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx", "icon\r", "$recycle.bin", "@eadir", "lost+found"}, name)
+}
+
+func (f *file) fail(err error) {
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err
 	}
 	if err != nil {
-		r.problems = append(r.problems, fmt.Errorf("reading %s: %w", name, err))
-	}
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			r.visit(ctx, filepath.Join(name, entry.Name()), path.Join(source, entry.Name()))
-		}
+		f.err = fmt.Errorf("reading %s: %w", f.name, err)
 	}
 }
 
-// open takes in a file, or lists a folder.
-func (r *reader) open(name, source string) ([]fs.DirEntry, error) {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil || r.seen[target] {
-		return nil, err
+// unchanged says whether a fresh listing shows the file that was read before.
+func (f *file) unchanged(before *file) bool {
+	if f.info == nil || before.info == nil {
+		return f.info == nil && before.info == nil
 	}
-	r.seen[target] = true
-	info, err := os.Stat(name)
-	if err != nil {
-		return nil, err
-	}
-	divide := formats[strings.ToLower(filepath.Ext(name))]
+	return f.source == before.source && sameVersion(f.info, before.info)
+}
+
+func sameVersion(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
+}
+
+func (f *file) read(ctx context.Context) error {
 	switch {
-	case info.IsDir():
-		return os.ReadDir(name)
-	case divide == nil || !info.Mode().IsRegular():
-		return nil, errors.New("only .md, .markdown and .txt files can be read: convert it, or move it away")
-	case info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("it is larger than %d MiB: split it", maxFileBytes>>20)
-	case source == "":
-		source = filepath.Base(name)
+	case !f.info.Mode().IsRegular() || !documents.Supported(f.name, ""):
+		return fmt.Errorf("%w: convert it, or move it away", documents.ErrUnsupported)
+	case f.info.Size() > documents.MaxBytes:
+		return documents.ErrTooLarge
 	}
-	text, err := readText(name)
+	data, err := os.ReadFile(f.name)
 	if err != nil {
-		return nil, err
+		f.info = nil // so that it is tried again: the cause may pass with no change to the file
+		return err
 	}
-	r.passages = append(r.passages, passages(source, divide(text))...)
-	return nil, nil
+	document, err := documents.Read(ctx, f.name, data)
+	if err != nil {
+		return err
+	}
+	f.fill(document)
+	return nil
 }
 
-func readText(name string) (string, error) {
-	raw, err := os.ReadFile(name)
-	if err != nil {
-		return "", err
+func (f *file) fill(document documents.Document) {
+	f.passages = passages(f.source, document.Sections)
+	for _, t := range document.Tables {
+		f.tables = append(f.tables, newTable(f.source, t))
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(raw))
-	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return "", errors.New("it is neither UTF-8 text nor UTF-16 with a byte order mark: save it as UTF-8")
-	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
 }

@@ -1,103 +1,106 @@
-// Package knowledge finds the passages of an agent's files that fit a customer's words.
+// Package knowledge finds the passages and table rows of an agent's files that fit a customer's words.
+//
+// An Index holds one set of files: open one for each `knowledge:` entry, and share it among all who name it.
+// A Library joins an agent's sets with its team's, and is both its agents.Knowledge and an agents.Toolbox.
+//
+//	catalog, err := knowledge.Open(ctx, knowledge.Options{
+//		Name: "catalog", Paths: paths, Log: log,
+//		Embedder: embedder, CacheDir: dataDir, // optional
+//	})
+//	defer catalog.Close()                  // after Run has returned
+//	group.Go(func() { catalog.Run(ctx) })  // follows changed files, and embeds
+//	err = catalog.Problems()               // the unreadable files, for a check
+//	library := knowledge.Join(catalog, teamPolicies)
+//
+// A console manages a set with Index.Files, Index.Put and Index.Delete, and tries it with Search.
 package knowledge
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
-
-	_ "modernc.org/sqlite" // the driver
-
-	"switchboard/agents"
-	"switchboard/agents/knowledge/keywords"
+	"log/slog"
+	"sync"
+	"sync/atomic"
 )
 
-const (
-	// The table holds keywords only. A row's ID is its passage's place in the Index.
-	createTable = `CREATE VIRTUAL TABLE passages USING fts5(title, body, content='', tokenize='porter ascii')`
-	insertRow   = `INSERT INTO passages(rowid, title, body) VALUES (?, ?, ?)`
-	// A word in a heading counts three times.
-	selectBest = `SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 3, 1), rowid LIMIT 3`
-)
+// Options describe a set of files.
+type Options struct {
+	Name     string   // the set's ID, for logs and for its cache
+	Paths    []string // files and folders
+	Embedder Embedder // nil for search by words alone
+	CacheDir string   // where vectors are kept; needed with an Embedder
+	Log      *slog.Logger
+}
 
-// Index implements agents.Knowledge, in memory.
+// Index is a set of files, held in memory. It is a Library of that one set.
 type Index struct {
-	db       *sql.DB
-	passages []agents.Passage
+	Library
+	options Options
+	current atomic.Pointer[snapshot] // nil once closed
+	// embedAfter is when to try the embedder on a query again, in Unix nanoseconds.
+	embedAfter atomic.Int64
+
+	changing sync.Mutex    // held from listing the files to publishing them
+	changed  chan struct{} // tells Run that there may be passages to embed
 }
 
-// Load reads Markdown and text files, and folders of them. It skips hidden entries of a folder,
-// and fails on any other that it cannot read.
+// Open reads the files, and calls no service. Those that cannot be read are left out, and named by Problems.
+func Open(ctx context.Context, options Options) (*Index, error) {
+	if options.Embedder != nil && options.CacheDir == "" {
+		return nil, errors.New("opening knowledge: an Embedder needs a CacheDir")
+	}
+	options.Log = cmp.Or(options.Log, slog.Default()).With("knowledge", options.Name)
+	x := &Index{options: options, changed: make(chan struct{}, 1)}
+	x.Library = Join(x)
+	files := list(options.Paths)
+	for _, f := range files {
+		if f.err == nil && ctx.Err() == nil {
+			f.fail(f.read(ctx))
+		}
+	}
+	if err := x.publish(ctx, files); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// Load is Open for search by words alone, and fails if any file cannot be read.
 func Load(ctx context.Context, paths []string) (*Index, error) {
-	passages, err := read(ctx, paths)
+	x, err := Open(ctx, Options{Paths: paths})
 	if err != nil {
 		return nil, err
 	}
-	db, err := sql.Open("sqlite", ":memory:")
-	if err != nil {
-		return nil, fmt.Errorf("opening the knowledge index: %w", err)
+	if err := x.Problems(); err != nil {
+		return nil, errors.Join(err, x.Close())
 	}
-	db.SetMaxOpenConns(1) // the database lives in its connection
-	index := &Index{db: db, passages: passages}
-	if err := index.fill(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("indexing knowledge: %w", err), db.Close())
-	}
-	return index, nil
+	return x, nil
 }
 
-func (x *Index) fill(ctx context.Context) error {
-	tx, err := x.db.Begin()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if _, err := tx.Exec(createTable); err != nil {
-		return err
-	}
-	for i, passage := range x.passages {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		title, body := keywords.All(passage.Title), keywords.All(passage.Text)
-		if _, err := tx.Exec(insertRow, i, strings.Join(title, " "), strings.Join(body, " ")); err != nil {
-			return err
+// Problems names each file that is left out at present, with the cause, one to a line. It is nil if there is none.
+func (x *Index) Problems() error {
+	var problems []error
+	if s := x.current.Load(); s != nil {
+		for _, f := range s.files {
+			problems = append(problems, f.err)
 		}
 	}
-	return tx.Commit()
+	return errors.Join(problems...)
 }
 
-// Search implements agents.Knowledge. It returns at most three passages, each with a keyword of the query.
-func (x *Index) Search(ctx context.Context, query string) ([]agents.Passage, error) {
-	words := keywords.Query(query)
-	if len(words) == 0 || ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	found, err := x.match(`"` + strings.Join(words, `" OR "`) + `"`)
+// publish indexes files on the side, then turns new searches to them.
+func (x *Index) publish(ctx context.Context, files []*file) error {
+	s, err := newSnapshot(ctx, files)
 	if err != nil {
-		return nil, fmt.Errorf("searching knowledge: %w", err)
+		return fmt.Errorf("indexing knowledge: %w", err)
 	}
-	return found, nil
+	return x.current.Swap(s).close()
 }
 
-// match takes no context: an interrupted connection may be discarded, and the index with it.
-func (x *Index) match(expression string) ([]agents.Passage, error) {
-	rows, err := x.db.Query(selectBest, expression)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	var found []agents.Passage
-	for rows.Next() {
-		var place int
-		if err := rows.Scan(&place); err != nil {
-			return nil, err
-		}
-		found = append(found, x.passages[place])
-	}
-	return found, rows.Err()
+// Close frees the index, once Run has returned. A search then finds nothing.
+func (x *Index) Close() error {
+	x.changing.Lock()
+	defer x.changing.Unlock()
+	return x.current.Swap(nil).close()
 }
-
-// Close frees the index.
-func (x *Index) Close() error { return x.db.Close() }

@@ -2,9 +2,9 @@ package knowledge_test
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -40,6 +40,25 @@ func load(t testing.TB, paths ...string) *knowledge.Index {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, index.Close()) })
 	return index
+}
+
+func open(t testing.TB, options knowledge.Options) *knowledge.Index {
+	t.Helper()
+	index, err := knowledge.Open(t.Context(), options)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, index.Close()) })
+	return index
+}
+
+func call(t testing.TB, tools agents.Toolbox, name, arguments string) agents.Result {
+	t.Helper()
+	actions, err := tools.Actions(t.Context())
+	require.NoError(t, err)
+	at := slices.IndexFunc(actions, func(a agents.Action) bool { return a.Name == name })
+	require.GreaterOrEqual(t, at, 0, "no tool "+name)
+	result, err := actions[at].Run(t.Context(), agents.Invocation{Arguments: []byte(arguments)})
+	require.NoError(t, err)
+	return result
 }
 
 // find lists the passages for a query as source|title|text.
@@ -125,8 +144,8 @@ func TestACustomersWordsAreNeverQuerySyntax(t *testing.T) {
 	})
 }
 
-func TestFoldersAreReadThroughLinksOnceAndWithoutHiddenEntries(t *testing.T) {
-	dir := folder(t, map[string]string{"a/b.TXT": "# tyre", ".draft.md": "tyre", ".git/index": "\x00", "empty.md": ""})
+func TestFoldersAreReadThroughLinksOnceAndWithoutLitter(t *testing.T) {
+	dir := folder(t, map[string]string{"a/b.TXT": "# tyre", ".draft.md": "tyre", ".git/index": "\x00", "empty.md": "", "~$prices.xlsx": "", "Thumbs.db": ""})
 	outside := folder(t, map[string]string{"linked.md": "tyre tube"})
 	require.NoError(t, os.Symlink(outside, filepath.Join(dir, "more")))
 	require.NoError(t, os.Symlink(dir, filepath.Join(dir, "a", "loop")))
@@ -138,12 +157,12 @@ func TestFoldersAreReadThroughLinksOnceAndWithoutHiddenEntries(t *testing.T) {
 
 func TestEveryFileThatCannotBeReadIsNamedWithItsCause(t *testing.T) {
 	dir := folder(t, map[string]string{
-		"prices.pdf": "%PDF", "latin.txt": "caf\xe9", "binary.md": "a\x00b\x00", "huge.txt": strings.Repeat("x", 8<<20+1),
+		"prices.xls": "x", "list.csv": "a,b\n1,2,3", "latin.txt": "caf\xe9", "binary.md": "a\x00b\x00", "huge.txt": strings.Repeat("x", 32<<20+1),
 	})
 
 	_, err := knowledge.Load(t.Context(), []string{dir, filepath.Join(dir, "gone")})
 
-	for _, problem := range []string{"prices.pdf: only .md", "latin.txt: it is neither UTF-8", "binary.md: it is neither", "huge.txt: it is larger than 8 MiB", "gone: "} {
+	for _, problem := range []string{"prices.xls: only Markdown", "list.csv: line 2", "latin.txt: line 1 is neither UTF-8", "binary.md: line 1 is neither", "huge.txt: it is larger than 32 MiB", "gone: "} {
 		assert.ErrorContains(t, err, filepath.Join(dir, problem))
 	}
 	assert.ErrorIs(t, err, os.ErrNotExist)
@@ -159,29 +178,4 @@ func TestCancelledSearchesLeaveTheIndexWhole(t *testing.T) {
 		searches.Go(func() { assert.Len(t, find(t, index, "brakes"), 2) })
 	}
 	searches.Wait()
-}
-
-// catalogue is a folder of 1,000 passages, 0.5 MB in all.
-func catalogue(b *testing.B) string {
-	var text strings.Builder
-	for i := range 1000 {
-		fmt.Fprintf(&text, "## Model m%d\n\n%s\n\n", i, strings.Repeat(fmt.Sprintf("A light frame in colour c%d, with strong brakes. ", i%50), 10))
-	}
-	return folder(b, map[string]string{"catalogue.md": text.String()})
-}
-
-func BenchmarkLoad(b *testing.B) {
-	dir := catalogue(b)
-	for b.Loop() {
-		index, err := knowledge.Load(b.Context(), []string{dir})
-		require.NoError(b, err)
-		require.NoError(b, index.Close())
-	}
-}
-
-func BenchmarkSearch(b *testing.B) {
-	index := load(b, catalogue(b))
-	for b.Loop() {
-		require.Len(b, find(b, index, "Do you have the m17 in c17?"), 3)
-	}
 }

@@ -16,10 +16,17 @@ const (
 	maxQueryWords = 32
 )
 
+// Fold returns a text without case or accents, and with one way to write each letter and digit.
+func Fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return strings.ToLower(text)
+	}
+	return strings.Map(plain, cases.Fold().String(norm.NFKD.String(text)))
+}
+
 // All returns the words of a text in order, without case, accents or filler. They hold only letters, marks and digits.
 func All(text string) []string {
-	plain := strings.Map(dropAccent, cases.Fold().String(norm.NFKD.String(text)))
-	words := strings.FieldsFunc(plain, func(r rune) bool {
+	words := strings.FieldsFunc(Fold(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 	})
 	return slices.DeleteFunc(words, isFiller)
@@ -36,10 +43,19 @@ func Query(message string) []string {
 	return words
 }
 
-// dropAccent leaves the marks of scripts such as Devanagari, where they are vowels.
-func dropAccent(r rune) rune {
-	if unicode.Is(unicode.Mn, r) && unicode.Is(unicode.Inherited, r) {
-		return -1
+// plain leaves the marks of scripts such as Devanagari, where they are vowels.
+func plain(r rune) rune {
+	switch {
+	case r == 'ـ', r == '\u00ad', unicode.Is(unicode.Mn, r) && unicode.Is(unicode.Inherited, r):
+		return -1 // a stretch of an Arabic word, a soft hyphen, an accent
+	case r == 'ى':
+		return 'ي'
+	case r == '’':
+		return '\''
+	case r == '–':
+		return '-'
+	case '٠' <= r && r <= '٩':
+		return r - '٠' + '0'
 	}
 	return r
 }
@@ -54,6 +70,11 @@ func isFiller(word string) bool {
 	case "hola", "gracias", "favor", "el", "la", "los", "las", "un", "una", "de", "del", "al", "en", "y", "o",
 		"que", "por", "para", "con", "es", "se", "lo", "mi", "su", "si":
 		return true // the commonest Spanish words
+	case "hallo", "bitte", "danke", "der", "das", "dem", "den", "des", "ein", "eine", "einen", "und", "oder", "ist", "sind",
+		"ich", "sie", "wir", "mein", "meine", "fur", "von", "zu", "im", "auf", "wie", "haben":
+		return true // German
+	case "مرحبا", "شكرا", "في", "من", "علي", "الي", "عن", "مع", "هل", "ما", "كم", "هو", "هي", "هذا", "هذه", "ان", "او", "و":
+		return true // Arabic
 	}
 	return english.IsStopWord(word)
 }
