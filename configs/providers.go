@@ -21,6 +21,8 @@ type Provider struct {
 	API     string                    `yaml:"api" oneof:"chat responses"` // empty means chat
 	Headers map[string]secrets.Secret `yaml:"headers"`
 	Timeout time.Duration             `yaml:"timeout" default:"45s" min:"1ms" max:"1h"` // of one attempt
+	// MaxConcurrent caps one gateway's calls at once, over all of the provider's models.
+	MaxConcurrent int `yaml:"max_concurrent" default:"10000" min:"1" max:"1000000"`
 	// Stream, when auto, is on only if a customer can watch.
 	Stream string `yaml:"stream" default:"auto" oneof:"auto always never"`
 	// MaxTokensField is the name that this server gives the output cap in chat completions.

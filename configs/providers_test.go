@@ -53,6 +53,11 @@ func TestAProviderHasHeadersAndPrices(t *testing.T) {
 	assert.Equal(t, map[string]configs.Price{"meta/llama-3.3": {Input: 0.5}, "big": {Input: 2, Cached: new(0.0), Output: 8}}, got.Prices)
 }
 
+func TestAProviderTakesThousandsOfCallsAtOnceUnlessCapped(t *testing.T) {
+	assert.Equal(t, 10_000, load(t, provider("preset: vllm"), nil).Providers["p"].MaxConcurrent)
+	assert.Equal(t, 4, load(t, provider("preset: vllm, max_concurrent: 4"), nil).Providers["p"].MaxConcurrent)
+}
+
 func TestAMistakeInAProviderIsOneProblemWithItsPlace(t *testing.T) {
 	for keys, want := range map[string]string{
 		"preset: opnai":                                     `1:25: unknown preset "opnai"; did you mean "openai"?`,
@@ -60,6 +65,7 @@ func TestAMistakeInAProviderIsOneProblemWithItsPlace(t *testing.T) {
 		"preset: azure, api_key: k":                         `1:13: "p" has no base_url; give the address of your own azure API`,
 		"api_key: k":                                        `1:13: "p" has no base_url; give the address of the API, or a preset`,
 		"preset: groq":                                      `1:13: provider "p" has no api_key`,
+		"preset: vllm, max_concurrent: 0":                   `1:47: max_concurrent is out of range`,
 		"preset: vllm, api: response":                       `1:36: unknown api "response"; did you mean "responses"?`,
 		"preset: vllm, headers: {a b: c}":                   `1:41: "a b" is not the name of a header`,
 		"preset: vllm, headers: {Host: c}":                  `1:41: the gateway sets the header "Host" itself`,

@@ -57,6 +57,9 @@ func New(options Options) (*Model, error) {
 // Name implements agents.Model.
 func (m *Model) Name() string { return m.options.Name }
 
+// Spare reports whether a call would be admitted at once, and leave room for others.
+func (m *Model) Spare() bool { return m.server.gate.spare() }
+
 // Complete implements agents.Model.
 func (m *Model) Complete(ctx context.Context, request agents.Request) (agents.Completion, error) {
 	var reply draft

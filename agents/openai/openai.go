@@ -20,7 +20,8 @@ type Options struct {
 	APIKey  secrets.Secret            // empty for a server that needs none
 	Headers map[string]secrets.Secret // added to each request, unless empty
 	Model   string                    // the provider's own name for it
-	Timeout time.Duration             // of one attempt, to its last byte; default 45s
+	Timeout time.Duration             // of one attempt, from its admission to its last byte; default 45s
+	Gate    *Gate                     // the provider's; nil for no cap
 
 	// Client lends its connections, and should have no timeout of its own. Default: http.DefaultClient.
 	Client *http.Client

@@ -223,35 +223,3 @@ func TestCancellingHangsUpAndIsNoModelFailure(t *testing.T) {
 	assert.Equal(t, context.Canceled, err)
 	<-server.Await(1).Gone
 }
-
-// BenchmarkComplete is a turn's call without the network: 20 messages and two teammates in, 400 characters out.
-func BenchmarkComplete(b *testing.B) {
-	const sentence = "We service every make of bike all year. "
-	request := agents.Request{System: strings.Repeat(sentence, 10)}
-	for i := range 20 {
-		role := []agents.Role{agents.User, agents.Assistant}[i%2]
-		request.Messages = append(request.Messages, agents.Message{Role: role, Text: strings.Repeat(sentence, 4)})
-	}
-	for _, id := range []string{"admin", "workshop"} {
-		schema := json.RawMessage(`{"type":"object","properties":{"reason":{"type":"string"}}}`)
-		request.Tools = append(request.Tools, agents.Tool{Name: agents.TransferPrefix + id, Description: sentence, Parameters: schema})
-	}
-	var chunks []string
-	for word := range strings.FieldsSeq(strings.Repeat(sentence, 10)) {
-		chunks = append(chunks, text(word+" "))
-	}
-	for stream, reply := range map[string]openaitest.Reply{
-		"never":  whole(`{"role":"assistant","content":"` + strings.Repeat(sentence, 10) + `"}`),
-		"always": openaitest.Events(append(chunks, stop, "[DONE]")...),
-	} {
-		b.Run("stream "+stream, func(b *testing.B) {
-			model := canned(reply).model(b, openai.Options{Stream: stream})
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := model.Complete(b.Context(), request); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}

@@ -26,6 +26,7 @@ type server struct {
 	config  sdk.ClientConfig
 	header  http.Header
 	timeout time.Duration
+	gate    *Gate
 	secrets []secrets.Secret
 }
 
@@ -48,6 +49,7 @@ func newServer(o Options) (*server, error) {
 		config:  sdk.DefaultConfig(string(o.APIKey)),
 		header:  http.Header{},
 		timeout: cmp.Or(o.Timeout, defaultTimeout),
+		gate:    o.Gate,
 		secrets: credentials(o, base.User),
 	}
 	s.config.BaseURL = o.BaseURL
@@ -61,8 +63,17 @@ func newServer(o Options) (*server, error) {
 	return s, nil
 }
 
-// attempt gives ask one exchange within the timeout, and sorts its failure.
+// attempt is send, once the gate has admitted it.
 func (s *server) attempt(ctx context.Context, ask func(context.Context, *exchange) error) error {
+	if err := s.gate.enter(ctx); err != nil {
+		return err
+	}
+	defer s.gate.leave()
+	return s.send(ctx, ask)
+}
+
+// send gives ask one exchange within the timeout, and sorts its failure.
+func (s *server) send(ctx context.Context, ask func(context.Context, *exchange) error) error {
 	bounded, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	call := &exchange{server: s}

@@ -1,5 +1,5 @@
 // Package openaitest is a scripted model server on loopback, as strict as the strictest real ones. It serves chat
-// completions, responses, transcriptions and embeddings.
+// completions, responses, transcriptions, embeddings and a list of models.
 //
 //	server := openaitest.New(t, openaitest.InOrder(openaitest.Transfer("admin"), openaitest.Say("Here it is.")))
 //	// Point a provider at server.URL, with the key openaitest.Key.
@@ -79,6 +79,7 @@ func Play(t testing.TB, preset string, script Script) *Server {
 	routes.HandleFunc("POST /v1/responses", s.converse(parseResponses))
 	routes.HandleFunc("POST /v1/audio/transcriptions", s.compute(s.transcribe))
 	routes.HandleFunc("POST /v1/embeddings", s.compute(s.embed))
+	routes.HandleFunc("GET /v1/models", s.compute(listModels))
 	server := httptest.NewUnstartedServer(routes)
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
@@ -123,7 +124,7 @@ func (s *Server) Await(n int) Request {
 // Connections counts the connections that clients have opened.
 func (s *Server) Connections() int { return int(s.connections.Load()) }
 
-// Queue sets the replies to the next requests for a transcript or for embeddings, which the script does not see.
+// Queue sets the replies to the next requests for a transcript, embeddings or the list of models, which the script does not see.
 func (s *Server) Queue(replies ...Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -155,6 +156,10 @@ func (s *Server) compute(answer func(*http.Request, []byte) (Reply, error)) http
 		}
 		return Request{}, reply, err
 	})
+}
+
+func listModels(*http.Request, []byte) (Reply, error) {
+	return Reply{Body: `{"object":"list","data":[{"id":"small","object":"model"}]}`}, nil
 }
 
 func (s *Server) handle(answer func(*http.Request, []byte) (Request, Reply, error)) http.HandlerFunc {
