@@ -158,6 +158,13 @@ func (b *budget) task() (refusal string) {
 	return refusal
 }
 
+// ending reports whether only the final answer is left to give.
+func (b *budget) ending() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.finishing() != ""
+}
+
 func (b *budget) spent() conversation.Usage {
 	b.mu.Lock()
 	defer b.mu.Unlock()

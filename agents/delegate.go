@@ -41,10 +41,7 @@ func (v *visit) delegator(tool Tool, to *seat, helper bool) Action {
 		if refusal != "" {
 			return refusal, nil
 		}
-		output, err := v.ask(ctx, path+"/"+to.ID, to, Brief{Task: arguments.Task}, helper)
-		if err == nil {
-			v.Tasks().Finish(task, output)
-		}
+		output, err := v.Tasks().do(ctx, task, to, "", helper)
 		return output.Text, err
 	})
 	action.origin = delegation

@@ -3,7 +3,6 @@ package agents
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +22,7 @@ type Stage struct {
 	preview  func(string)
 	exits    []link // the transfers out of this team, to members of the one around it
 	slots    chan struct{}
+	pool     *pool // set once members share the task list
 
 	// Toolkit, if a strategy sets it, adds tools for each member that works on this stage.
 	Toolkit func(member *Agent) []Action
@@ -160,17 +160,11 @@ func (s *Stage) employ(ctx context.Context, path string, member *seat, brief Bri
 	return Reply{Text: end.text, Agent: member.ID}, err
 }
 
-// Job is a member and its brief.
-type Job struct {
-	Member *Agent
-	Brief
-}
-
-// AskAll is Ask for several members at once. The outputs are in the jobs' order.
-func (s *Stage) AskAll(ctx context.Context, key string, jobs []Job) ([]Output, error) {
-	outputs := make([]Output, len(jobs))
-	err := sideBySide(len(jobs), func(i int) (err error) {
-		outputs[i], err = s.Ask(ctx, key+"/"+strconv.Itoa(i+1), jobs[i].Member, jobs[i].Brief)
+// AskAll is Ask for several members at once. The outputs are in the members' order.
+func (s *Stage) AskAll(ctx context.Context, key string, members []*Agent, brief Brief) ([]Output, error) {
+	outputs := make([]Output, len(members))
+	err := sideBySide(len(members), func(i int) (err error) {
+		outputs[i], err = s.Ask(ctx, key+"/"+members[i].ID, members[i], brief)
 		return err
 	})
 	return outputs, err
@@ -194,7 +188,8 @@ func (s *Stage) Answer(ctx context.Context, key string, member *Agent, brief Bri
 }
 
 // Conclude is the reply made of outputs, less any that failed, with no further model call.
-func (s *Stage) Conclude(outputs ...Output) (reply Reply, _ error) {
+// If all failed because the budget kept what was left for the answer, the lead gives that.
+func (s *Stage) Conclude(ctx context.Context, outputs ...Output) (reply Reply, _ error) {
 	for _, output := range outputs {
 		if !output.Failed {
 			reply.Text, reply.Agent = paragraphs(reply.Text, output.Text), output.Member.ID
@@ -202,6 +197,9 @@ func (s *Stage) Conclude(outputs ...Output) (reply Reply, _ error) {
 	}
 	if reply.Text != "" {
 		return reply, nil
+	}
+	if s.final && s.run.budget.ending() {
+		return s.Answer(ctx, "answer", s.team.Lead(), Brief{})
 	}
 	var causes []string
 	for _, e := range s.run.current(conversation.Member) {

@@ -2,7 +2,6 @@ package agents
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,6 +85,7 @@ func (t Tasks) add(path, text, owner string) (task Task, refusal string) {
 	if !ok {
 		if refused.Detail = run.budget.task(); refused.Detail == "" {
 			t.note(task.ID, task)
+			t.wake()
 			return task, ""
 		}
 		run.put(entry{Step: conversation.Step{Path: path + "/refusal", Kind: conversation.Refusal, Subject: "a task", Input: text, Detail: refused.Detail}})
@@ -93,45 +93,21 @@ func (t Tasks) add(path, text, owner string) (task Task, refusal string) {
 	return task, "Not started, because " + refused.Detail + ". Finish with what you have."
 }
 
-// Claim gives a task to a member, unless someone has it. The key's first outcome stands.
-func (t Tasks) Claim(key string, task Task, member *Agent) bool {
-	run, path := t.stage.run, t.stage.path+key
-	run.storing <- struct{}{} // claims take turns
-	defer func() { <-run.storing }()
-	if stored, ok := run.journal.find(path); ok {
-		return stored.Subject != ""
-	}
-	if !slices.ContainsFunc(t.List(), func(now Task) bool { return now.ID == task.ID && now.State == Open }) {
-		t.note(path, Task{State: "too late", Owner: member.ID})
-		return false
-	}
-	task.State, task.Owner = Working, member.ID
-	t.note(path, task)
-	return true
+// Do has a member work on a task, of which it sees only the text and the notes, and records what came of it.
+func (t Tasks) Do(ctx context.Context, task Task, member *Agent, notes string) (Output, error) {
+	return t.do(ctx, task, t.stage.team.seats[member.ID], notes, false)
 }
 
-// Seen is the list as it first was at this key, so that a resumed run makes the same choices.
-func (t Tasks) Seen(key string) (tasks []Task) {
-	path := t.stage.path + key
-	if stored, ok := t.stage.run.journal.find(path); ok && json.Unmarshal([]byte(stored.Output), &tasks) == nil {
-		return tasks
+func (t Tasks) do(ctx context.Context, task Task, member *seat, notes string, helper bool) (Output, error) {
+	output, err := t.stage.ask(ctx, task.ID+"/"+member.ID, member, Brief{Task: task.Text, Notes: notes}, helper)
+	if output.Member != nil {
+		task.State, task.Owner, task.Result = Done, member.ID, output.Text
+		if output.Failed {
+			task.State = Failed
+		}
+		t.note(task.ID+"/end", task)
 	}
-	tasks = t.List()
-	for i := range tasks {
-		tasks[i].Result = "" // the journal has each once already
-	}
-	encoded, _ := json.Marshal(tasks) // only texts
-	t.stage.run.put(entry{Step: conversation.Step{Path: path, Kind: conversation.Remark, Detail: "the task list was read", Output: string(encoded)}})
-	return tasks
-}
-
-// Finish records what came of a task.
-func (t Tasks) Finish(task Task, output Output) {
-	task.State, task.Owner, task.Result = Done, output.Member.ID, output.Text
-	if output.Failed {
-		task.State = Failed
-	}
-	t.note(task.ID+"/end", task)
+	return output, err
 }
 
 // String is the list as a model reads it.
