@@ -186,7 +186,7 @@ type Label string
 type Document struct {
 	Kind, Name string
 	// Version, unless it is 0, must be one more than the stored document's, or 1 if there is none.
-	// A write that is stored already, with this version and body, succeeds again.
+	// 0 writes the next version, whatever is there. A write that is stored already, with this version and body, succeeds again.
 	Version int64
 	Body    []byte // nil deletes it
 }

@@ -11,13 +11,15 @@ import (
 // The keys are part of the stored format. Each shard has its own hash tag, so a Cluster can place it anywhere
 // and a script can change all that belongs to a session at once.
 //
-//	switchboard:{NN}:session:ID     hash: its fields, and inbox:N, line:N, run:N, notes:N and blob:NAME
+//	switchboard:{NN}:session:ID     hash: its fields, and inbox:N, line:N, run:N, notes:N, blob:NAME and list:LABEL
 //	switchboard:{NN}:ready:CHANNEL  sorted set of sessions by due time, or by the end of their lease
 //	switchboard:{NN}:list:LABEL     sorted set of sessions by last message; all of them under the empty label
 //	switchboard:{NN}:fence          the last fence handed out
 //	switchboard:{NN}:mark:MARK      a message that was accepted; expires
 //	switchboard:setting:NAME        what Remember keeps
-//	switchboard:tally:NAME          hash of counts by writer; expires
+//	switchboard:hold:NAME           hash: a named lease's holder and end; expires
+//	switchboard:{documents}:names:KIND   sorted set of names
+//	switchboard:{documents}:bodies:KIND  hash: body:NAME and version:NAME
 //
 // Times are Unix microseconds.
 const prefix = "switchboard:"
@@ -38,7 +40,7 @@ func sessionKey(id sessions.ID) string { return string(shardOf(id)) + "session:"
 
 func (s shard) ready(channel string) string { return string(s) + "ready:" + channel }
 
-func (s shard) list(label sessions.Label) string { return string(s) + "list:" + string(label) }
+func (s shard) list(label sessions.Label) string { return string(s) + listField(label) }
 
 func (s shard) fence() string { return string(s) + "fence" }
 
@@ -51,5 +53,15 @@ func runField(seq int64) string { return "run:" + strconv.FormatInt(seq, 10) }
 func notesField(seq int64) string { return "notes:" + strconv.FormatInt(seq, 10) }
 
 func blobField(name string) string { return "blob:" + name }
+
+func listField(label sessions.Label) string { return "list:" + string(label) }
+
+// Documents share one hash tag, since one write may change any of them.
+const (
+	namesPrefix  = prefix + "{documents}:names:"
+	bodiesPrefix = prefix + "{documents}:bodies:"
+)
+
+func holdKey(name string) string { return prefix + "hold:" + name }
 
 func settingKey(name string) string { return prefix + "setting:" + name }

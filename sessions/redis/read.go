@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -73,7 +74,7 @@ func (s *Store) List(ctx context.Context, label sessions.Label, after sessions.C
 	pipe := s.client.Pipeline()
 	rows := make([]*goredis.SliceCmd, len(entries))
 	for i, entry := range entries {
-		rows[i] = pipe.HMGet(ctx, sessionKey(memberOf(entry)), "contact", "state", "flag", "last_message", "inbox_first", "inbox_end")
+		rows[i] = pipe.HMGet(ctx, sessionKey(memberOf(entry)), "contact", "state", "last_message", "inbox_first", "inbox_end")
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, fmt.Errorf("listing sessions: %w", err)
@@ -83,11 +84,11 @@ func (s *Store) List(ctx context.Context, label sessions.Label, after sessions.C
 		if r[0] == "" {
 			continue // erased since
 		}
-		r[3] = fmt.Sprint(int64(entries[i].Score)) // a message may have come since, and the cursor must not jump
 		session, err := r.session(memberOf(entries[i]))
 		if err != nil {
 			return nil, err
 		}
+		session.Place = time.UnixMicro(int64(entries[i].Score))
 		list = append(list, session)
 	}
 	return list, nil
@@ -96,8 +97,8 @@ func (s *Store) List(ctx context.Context, label sessions.Label, after sessions.C
 // recent merges the shards' indexes.
 func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions.Cursor, limit int) (entries []goredis.Z, _ error) {
 	spans := []*goredis.ZRangeBy{{Min: "-inf", Max: "+inf", Count: int64(limit)}}
-	if after.ID != "" {
-		at := micros(after.LastMessage)
+	if !after.Place.IsZero() {
+		at := micros(after.Place)
 		spans[0].Max = "(" + at
 		spans = append(spans, &goredis.ZRangeBy{Min: at, Max: at}) // the cursor's ties
 	}
@@ -113,7 +114,7 @@ func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions
 	}
 	for _, page := range pages {
 		for _, entry := range page.Val() {
-			if int64(entry.Score) != after.LastMessage.UnixMicro() || memberOf(entry) < after.ID {
+			if int64(entry.Score) != after.Place.UnixMicro() || memberOf(entry) < after.ID {
 				entries = append(entries, entry)
 			}
 		}

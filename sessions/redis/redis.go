@@ -3,12 +3,14 @@ package redis
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -26,18 +28,24 @@ func init() { logging.Disable() }
 type Store struct {
 	client *goredis.Client
 	calls  *batch.Queue[*call]
+
+	self    string // starts each notice from this gateway
+	notices string // the channel that they go through
+	poll    time.Duration
 }
 
 // Open connects to the server at a redis:// or rediss:// URL, and checks that it is fit to keep messages.
 func Open(ctx context.Context, address secrets.Secret, log *slog.Logger) (*Store, error) {
-	options, err := goredis.ParseURL(string(address))
+	plain, every, _ := strings.Cut(string(address), "?poll=")
+	poll, _ := time.ParseDuration(every)
+	options, err := goredis.ParseURL(plain)
 	if _, malformed := errors.AsType[*url.Error](err); malformed {
 		return nil, errors.New("redis is not a URL such as redis://:password@host:6379/0") // err would quote the password
 	} else if err != nil {
 		return nil, err
 	}
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	s := &Store{client: goredis.NewClient(options)}
+	s := &Store{client: goredis.NewClient(options), self: rand.Text(), notices: prefix + "notices:" + strconv.Itoa(options.DB), poll: poll}
 	s.calls = batch.New(s.flush)
 	if err := s.check(ctx, log); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening Redis at %s: %w", options.Addr, err), s.Close())
@@ -96,19 +104,14 @@ func (s *Store) Recall(ctx context.Context, name string) (string, error) {
 	return value, err
 }
 
-// Tally implements sessions.Store.
-func (s *Store) Tally(ctx context.Context, name, writer string, count int64) (sum int64, _ error) {
-	key, pipe := prefix+"tally:"+name, s.client.TxPipeline()
-	pipe.HSet(ctx, key, writer, count)
-	pipe.Expire(ctx, key, sessions.TallyTime)
-	counts := pipe.HVals(ctx, key)
-	if _, err := pipe.Exec(ctx); err != nil {
-		return 0, fmt.Errorf("tallying %s: %w", name, err)
+// Hold implements sessions.Store.
+func (s *Store) Hold(ctx context.Context, name, holder string, d time.Duration) (bool, error) {
+	now := time.Now()
+	held, err := holdScript.Run(ctx, s.client, []string{holdKey(name)}, holder, micros(now), micros(now.Add(d)), (d + time.Minute).Milliseconds()).Bool()
+	if err != nil {
+		return false, fmt.Errorf("holding %s: %w", name, err)
 	}
-	for r := reply(counts.Val()); len(r) > 0; {
-		sum += r.number()
-	}
-	return sum, nil
+	return held && d > 0, nil
 }
 
 // Ping implements sessions.Store.

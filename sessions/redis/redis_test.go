@@ -27,7 +27,7 @@ func open(t *testing.T, server *redistest.Server) *redis.Store {
 }
 
 func connect(t *testing.T, server *redistest.Server) *goredis.Client {
-	client := goredis.NewClient(&goredis.Options{Addr: strings.TrimPrefix(string(server.URL), "redis://")})
+	client := goredis.NewClient(&goredis.Options{Addr: strings.Split(string(server.URL)[8:], "?")[0]})
 	t.Cleanup(func() { assert.NoError(t, client.Close()) })
 	return client
 }

@@ -35,7 +35,7 @@ func (r *reply) inbox() sessions.Inbox {
 }
 
 func (r *reply) session(id sessions.ID) (sessions.Session, error) {
-	stored := record.Session{ID: id, Contact: []byte(r.text()), State: []byte(r.text()), Flag: r.text(), LastMessage: r.number()}
+	stored := record.Session{ID: id, Contact: []byte(r.text()), State: []byte(r.text()), LastMessage: r.number()}
 	inbox := r.inbox()
 	stored.InboxFirst, stored.InboxEnd = inbox.First, inbox.End
 	return stored.Decode(inbox.Items)

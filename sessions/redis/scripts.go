@@ -22,6 +22,10 @@ var (
 	annotateScript = script("annotate", "")
 	eraseScript    = script("erase", "allow-oom")
 	getScript      = script("get", "no-writes")
+	holdScript     = script("hold", "allow-oom")
+	writeScript    = script("write", "")
+	deleteScript   = script("write", "allow-oom")
+	readScript     = script("read", "no-writes")
 )
 
 func script(name, flags string) *goredis.Script {
@@ -81,4 +85,12 @@ func (s *Store) ask(ctx context.Context, c *call, ifEmpty error) (reply, error) 
 		err = ifEmpty
 	}
 	return r, err
+}
+
+// confirm runs one call that answers yes or no.
+func (s *Store) confirm(ctx context.Context, c *call) (bool, error) {
+	if err := s.run(ctx, c); err != nil {
+		return false, err
+	}
+	return c.reply.Bool()
 }

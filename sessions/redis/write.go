@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"switchboard/sessions"
@@ -82,9 +83,12 @@ func (c *call) addLists(id sessions.ID, labels ...sessions.Label) {
 // Save implements sessions.Store.
 func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Saved, error) {
 	c := leaseCall(saveScript, change.Lease, change.Number, leaseEnd(), change.InboxEnd, change.OnlyIfQuiet,
-		change.Release, micros(change.Due), change.Consume, len(change.Unlabel), "state", record.State(change.State))
-	c.addLists(change.Lease.Session, change.Unlabel...)
-	c.addLists(change.Lease.Session, change.State.Labels()...)
+		change.Release, micros(change.Due), change.Consume, len(change.Leave), "state", record.State(change.State))
+	c.addLists(change.Lease.Session, change.Leave...)
+	c.addLists(change.Lease.Session, change.Join...)
+	for _, label := range change.Join {
+		c.args = append(c.args, listField(label), "")
+	}
 	c.addBlobs(change.Blobs)
 	for _, line := range record.Lines(change.Lines) {
 		c.args = append(c.args, lineField(line.Seq), line.Line)
@@ -103,7 +107,7 @@ func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Save
 func (s *Store) Annotate(ctx context.Context, notes []sessions.Note) error {
 	calls := make([]*call, len(notes))
 	for i, n := range notes {
-		calls[i] = &call{script: annotateScript, keys: []string{sessionKey(n.Session)}, args: []any{lineField(n.Line), notesField(n.Line), n.Text + "\n", n.Flag}}
+		calls[i] = &call{script: annotateScript, keys: []string{sessionKey(n.Session)}, args: []any{lineField(n.Line), notesField(n.Line), n.Text + "\n"}}
 	}
 	err := s.run(ctx, calls...)
 	for i := 0; i < len(calls) && err == nil; i++ {
@@ -117,14 +121,29 @@ func (s *Store) Annotate(ctx context.Context, notes []sessions.Note) error {
 
 // Erase implements sessions.Store. It seizes the session first, so that it joins no list meanwhile.
 func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
-	session, err := s.Seize(ctx, id)
-	if err != nil {
-		return err
-	}
-	c := &call{keys: []string{sessionKey(id), shardOf(id).ready(session.Contact.Channel)}}
-	c.addLists(id, append(session.State.Labels(), "")...)
-	if err := eraseScript.Run(ctx, s.client, c.keys, string(id)).Err(); err != nil {
-		return fmt.Errorf("erasing a session: %w", err)
+	for erased := false; !erased; {
+		work, err := s.Seize(ctx, id)
+		if err != nil {
+			return err
+		}
+		if erased, err = s.erase(ctx, work.Lease()); err != nil {
+			return fmt.Errorf("erasing a session: %w", err)
+		}
 	}
 	return nil
+}
+
+func (s *Store) erase(ctx context.Context, lease sessions.Lease) (erased bool, _ error) {
+	fields, err := s.client.HKeys(ctx, sessionKey(lease.Session)).Result()
+	if err != nil {
+		return false, err
+	}
+	c := leaseCall(eraseScript, lease)
+	c.addLists(lease.Session, "")
+	for _, field := range fields {
+		if label, ok := strings.CutPrefix(field, listField("")); ok {
+			c.addLists(lease.Session, sessions.Label(label))
+		}
+	}
+	return s.confirm(ctx, c)
 }

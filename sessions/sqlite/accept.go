@@ -63,10 +63,10 @@ func (s *Store) accept(a sessions.Arrival, now time.Time) (inboxEnd int64, _ *ta
 		return 0, nil, err
 	}
 	if r.LastMessage = now.UnixMicro(); !a.Aside {
-		r.Contact, r.Flag = contact, ""
+		r.Contact = contact
 	}
-	err = s.writer.exec("UPDATE sessions SET contact = ?, flag = ?, last_message = ?, inbox_end = ? WHERE key = ?",
-		r.Contact, r.Flag, r.LastMessage, r.InboxEnd, r.key)
+	err = s.writer.exec("UPDATE sessions SET contact = ?, last_message = ?, inbox_end = ? WHERE key = ?",
+		r.Contact, r.LastMessage, r.InboxEnd, r.key)
 	switch {
 	case err != nil || r.leased:
 		return r.InboxEnd, nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"switchboard/conversation"
 	"switchboard/sessions"
@@ -57,21 +58,24 @@ func (s *Store) Blob(_ context.Context, id sessions.ID, name string) ([]byte, er
 
 // List implements sessions.Store.
 func (s *Store) List(_ context.Context, label sessions.Label, after sessions.Cursor, limit int) ([]sessions.Session, error) {
-	before := after.LastMessage.UnixMicro()
-	if after.ID == "" {
+	before := after.Place.UnixMicro()
+	if after.Place.IsZero() {
 		before = math.MaxInt64
 	}
 	read := func(from scanner) (sessions.Session, error) {
-		r, err := scanRow(from)
+		var place int64
+		r, err := scanRow(from, &place)
 		if err != nil {
 			return sessions.Session{}, err
 		}
-		return r.Decode(nil)
+		session, err := r.Decode(nil)
+		session.Place = time.UnixMicro(place)
+		return session, err
 	}
-	query := "SELECT " + rowColumns + ` FROM sessions
+	query := "SELECT " + rowColumns + `, last_message FROM sessions
 		WHERE ?1 = '' AND (last_message, id) < (?2, ?3) ORDER BY last_message DESC, id DESC LIMIT ?4`
 	if label != "" {
-		query = "SELECT " + timelessColumns + `, listed_at FROM labels JOIN sessions ON key = session
+		query = "SELECT " + rowColumns + `, listed_at FROM labels JOIN sessions ON key = session
 			WHERE label = ?1 AND (listed_at, listed_id) < (?2, ?3) ORDER BY listed_at DESC, listed_id DESC LIMIT ?4`
 	}
 	list, err := collect(s.readers, read, query, string(label), before, string(after.ID), limit)

@@ -15,13 +15,11 @@ type row struct {
 	leased bool
 }
 
-const (
-	timelessColumns = "key, leased, id, contact, state, flag, inbox_first, inbox_end"
-	rowColumns      = timelessColumns + ", last_message"
-)
+const rowColumns = "key, leased, id, contact, state, inbox_first, inbox_end, last_message"
 
-func scanRow(from scanner) (r row, err error) {
-	err = from.Scan(&r.key, &r.leased, (*string)(&r.ID), &r.Contact, &r.State, &r.Flag, &r.InboxFirst, &r.InboxEnd, &r.LastMessage)
+// scanRow reads rowColumns, and then any further columns.
+func scanRow(from scanner, further ...any) (r row, err error) {
+	err = from.Scan(append([]any{&r.key, &r.leased, (*string)(&r.ID), &r.Contact, &r.State, &r.InboxFirst, &r.InboxEnd, &r.LastMessage}, further...)...)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = sessions.ErrNotFound
 	}

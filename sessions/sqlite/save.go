@@ -80,13 +80,14 @@ func (s *Store) apply(key int64, c sessions.Change, inboxFirst int64, lines []re
 			return err
 		}
 	}
-	for _, label := range c.Unlabel {
+	for _, label := range c.Leave {
 		if err := s.writer.exec("DELETE FROM labels WHERE session = ? AND label = ?", key, string(label)); err != nil {
 			return err
 		}
 	}
-	for _, label := range c.State.Labels() {
-		if err := s.writer.exec("REPLACE INTO labels SELECT key, ?, last_message, id FROM sessions WHERE key = ?", string(label), key); err != nil {
+	for _, label := range c.Join {
+		if err := s.writer.exec(`INSERT INTO labels SELECT key, ?, last_message, id FROM sessions WHERE key = ?
+			ON CONFLICT DO UPDATE SET listed_at = excluded.listed_at WHERE listed_at != excluded.listed_at`, string(label), key); err != nil {
 			return err
 		}
 	}
@@ -106,12 +107,9 @@ func (s *Store) keepBlobs(key int64, blobs []sessions.Blob) error {
 func (s *Store) Annotate(ctx context.Context, notes []sessions.Note) error {
 	err := s.write(ctx, func() error {
 		for _, note := range notes {
-			added, err := s.writer.count(`UPDATE lines SET notes = notes || ?1
+			err := s.writer.exec(`UPDATE lines SET notes = notes || ?1
 				WHERE session = (SELECT key FROM sessions WHERE id = ?2) AND seq = ?3 AND NOT instr(char(10) || notes, char(10) || ?1)`,
 				note.Text+"\n", string(note.Session), note.Line)
-			if added > 0 && note.Flag != "" {
-				err = s.writer.exec("UPDATE sessions SET flag = ? WHERE id = ?", note.Flag, string(note.Session))
-			}
 			if err != nil {
 				return err
 			}
@@ -135,11 +133,13 @@ func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
 		return s.writer.exec("DELETE FROM sessions WHERE key = ?", r.key)
 	})
 	if err == nil {
-		// The write-ahead log still holds the pages as they were.
-		err = s.readers.exec("PRAGMA wal_checkpoint(TRUNCATE)")
+		err = s.scrub()
 	}
 	if err != nil {
 		return fmt.Errorf("erasing a session: %w", err)
 	}
 	return nil
 }
+
+// scrub empties the write-ahead log, which still holds the pages as they were.
+func (s *Store) scrub() error { return s.readers.exec("PRAGMA wal_checkpoint(TRUNCATE)") }

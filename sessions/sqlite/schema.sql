@@ -11,7 +11,6 @@ CREATE TABLE sessions (
     leased       INTEGER NOT NULL DEFAULT 0,
     fence        INTEGER NOT NULL DEFAULT 0,
     changes      INTEGER NOT NULL DEFAULT 0, -- the number of the last change under this fence
-    flag         TEXT NOT NULL DEFAULT '',
     contact      BLOB NOT NULL,
     state        BLOB
 );
@@ -61,10 +60,10 @@ CREATE TABLE settings (
     value TEXT NOT NULL
 ) WITHOUT ROWID;
 
-CREATE TABLE tallies (
+CREATE TABLE documents (
+    kind    TEXT NOT NULL,
     name    TEXT NOT NULL,
-    writer  TEXT NOT NULL,
-    count   INTEGER NOT NULL,
-    expires INTEGER NOT NULL,
-    PRIMARY KEY (name, writer)
-) WITHOUT ROWID;
+    version INTEGER NOT NULL,
+    body    BLOB,
+    UNIQUE (kind, name)
+);

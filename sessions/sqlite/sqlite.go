@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver
@@ -30,6 +31,9 @@ type Store struct {
 	readers *database
 	writes  *batch.Queue[func() error]
 	fence   int64 // the last one handed out; it can start again at 0, since no lease outlives the process
+
+	mu    sync.Mutex
+	holds map[string]hold
 }
 
 // Open creates or opens the store in dir, and locks it against other gateways.
@@ -43,7 +47,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("another gateway is using %s: stop it, choose another data_dir, or share the work through redis", dir)
 	}
-	s := &Store{lock: lock}
+	s := &Store{lock: lock, holds: map[string]hold{}}
 	s.writes = batch.New(s.commit)
 	if err := s.open(ctx, filepath.Join(dir, fileName)); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store in %s: %w", dir, err), s.Close())

@@ -3,9 +3,8 @@ package sqlite
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
-
-	"switchboard/sessions"
 )
 
 const selectSetting = "SELECT coalesce(max(value), '') FROM settings WHERE name = ?"
@@ -29,20 +28,26 @@ func (s *Store) Recall(_ context.Context, name string) (string, error) {
 	return column[string](s.readers.row(selectSetting, name))
 }
 
-// Tally implements sessions.Store.
-func (s *Store) Tally(ctx context.Context, name, writer string, count int64) (sum int64, _ error) {
-	err := s.write(ctx, func() error {
-		now := time.Now()
-		if err := s.writer.exec("DELETE FROM tallies WHERE expires < ?", now.UnixMicro()); err != nil {
-			return err
-		}
-		if err := s.writer.exec("REPLACE INTO tallies VALUES (?, ?, ?, ?)", name, writer, count, now.Add(sessions.TallyTime).UnixMicro()); err != nil {
-			return err
-		}
-		return s.writer.row("SELECT sum(count) FROM tallies WHERE name = ?", name).Scan(&sum)
-	})
-	if err != nil {
-		return 0, fmt.Errorf("tallying %s: %w", name, err)
-	}
-	return sum, nil
+type hold struct {
+	holder string
+	until  time.Time
 }
+
+// Hold implements sessions.Store. No lease outlives the process, so they are kept in memory.
+func (s *Store) Hold(_ context.Context, name, holder string, d time.Duration) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	if h := s.holds[name]; h.holder != holder && now.Before(h.until) {
+		return false, nil
+	}
+	s.holds[name] = hold{holder: holder, until: now.Add(d)}
+	maps.DeleteFunc(s.holds, func(_ string, h hold) bool { return !now.Before(h.until) })
+	return d > 0, nil
+}
+
+// Announce implements sessions.Store. There is no other gateway.
+func (*Store) Announce(context.Context, []byte) error { return nil }
+
+// Listen implements sessions.Store.
+func (*Store) Listen(ctx context.Context, _ func([]byte)) { <-ctx.Done() }

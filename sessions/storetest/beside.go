@@ -3,7 +3,6 @@ package storetest
 import (
 	"time"
 
-	"switchboard/conversation"
 	"switchboard/sessions"
 )
 
@@ -32,13 +31,13 @@ func blobsBelongToSession(s *suite) {
 
 func notesAreAddedOnce(s *suite) {
 	annotate := func(notes ...sessions.Note) { s.NoError(s.store.Annotate(s.T.Context(), notes)) }
-	note := func(line int64, text, flag string) sessions.Note {
-		return sessions.Note{Session: id("a"), Line: line, Text: text, Flag: flag}
+	note := func(line int64, text string) sessions.Note {
+		return sessions.Note{Session: id("a"), Line: line, Text: text}
 	}
-	annotate(note(1, "before the session", "early"))
+	annotate(note(1, "before the session"))
 	work := s.lease("a", "one")
 	s.save(work, sessions.Change{Lines: turn()})
-	annotate(note(1, "not sent", "failed"), note(1, "sent", ""), note(1, "sent", ""), note(2, "no such line", "lost"))
+	annotate(note(1, "not sent"), note(1, "sent"), note(1, "sent"), note(2, "no such line"))
 	s.save(work, sessions.Change{Number: 2, Lines: turn()})
 
 	lines := s.lines("a", sessions.Span{To: 10, Details: true})
@@ -49,37 +48,43 @@ func notesAreAddedOnce(s *suite) {
 	aside := Arrival("a", "from the shop")
 	aside.Aside, aside.Contact.Name = true, ""
 	s.accept(aside)
-	s.Equal("failed", s.get("a").Flag)
 	s.Equal(contact("a"), s.get("a").Contact)
-	s.accept(Arrival("a", "two"))
-	annotate(note(1, "not sent", "failed"))
-	s.Empty(s.get("a").Flag)
 }
 
-func labelsFollowState(s *suite) {
-	listed := func(label sessions.Label) (ids []sessions.ID) {
-		for after := (sessions.Cursor{}); ; {
-			page, err := s.store.List(s.T.Context(), label, after, 1)
-			if s.NoError(err); len(page) == 0 {
-				return ids
-			}
-			ids, after = append(ids, page[0].ID), sessions.Cursor{LastMessage: page[0].LastMessage, ID: page[0].ID}
+// listed reads a list a session at a time, from a cursor on.
+func (s *suite) listed(label sessions.Label, after sessions.Cursor) (chats []string) {
+	for {
+		page, err := s.store.List(s.T.Context(), label, after, 1)
+		if s.NoError(err); len(page) == 0 {
+			return chats
 		}
+		chats, after = append(chats, page[0].Contact.Chat), sessions.Cursor{Place: page[0].Place, ID: page[0].ID}
 	}
-	waiting, human := sessions.State{Approvals: []conversation.Approval{{ID: "1"}}}, sessions.State{HumanUntil: time.Now()}
+}
+
+func sessionsJoinAndLeaveLists(s *suite) {
+	var start sessions.Cursor
+	waiting, human := []sessions.Label{"state:waiting", "{any}:%s ñ"}, []sessions.Label{"state:human"}
 	held := map[string]sessions.Work{}
 	for _, chat := range []string{"a", "b", "c"} {
 		held[chat] = s.lease(chat, "one")
-		s.save(held[chat], sessions.Change{State: waiting})
+		s.save(held[chat], sessions.Change{Join: waiting})
 		time.Sleep(time.Second)
 	}
 	s.accept(Arrival("b", "two"))
-	s.Equal([]sessions.ID{id("c"), id("b"), id("a")}, listed(sessions.Waiting))
+	s.Equal([]string{"c", "b", "a"}, s.listed(waiting[0], start))
+	s.Equal([]string{"b", "a"}, s.listed(waiting[0], sessions.Cursor{Place: held["c"].LastMessage}))
+	s.Equal([]string{"a"}, s.listed("", sessions.Cursor{Place: held["c"].LastMessage}))
 
-	s.save(held["a"], sessions.Change{Number: 2, State: human, Unlabel: waiting.Labels()})
-	s.save(held["b"], sessions.Change{Number: 2, State: waiting, Unlabel: waiting.Labels()})
-	s.NoError(s.store.Erase(s.T.Context(), id("c")))
-	s.accept(Arrival("c", "two"))
-	s.Equal([]sessions.ID{id("b")}, listed(sessions.Waiting))
-	s.Equal([]sessions.ID{id("a")}, listed(sessions.Human))
+	s.save(held["a"], sessions.Change{Number: 2, Leave: waiting, Join: human})
+	s.save(held["b"], sessions.Change{Number: 2, Leave: waiting, Join: waiting})
+	s.Equal([]string{"b", "c"}, s.listed(waiting[1], start))
+	s.Equal([]string{"a"}, s.listed(human[0], start))
+
+	for _, chat := range []string{"b", "c"} {
+		s.NoError(s.store.Erase(s.T.Context(), id(chat)))
+		s.accept(Arrival(chat, "three"))
+	}
+	s.Empty(s.listed(waiting[0], start))
+	s.Empty(s.listed(waiting[1], start))
 }

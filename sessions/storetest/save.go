@@ -100,7 +100,9 @@ func erasureRemovesSession(s *suite) {
 	s.Empty(s.claim())
 	list, err := s.store.List(s.T.Context(), "", sessions.Cursor{}, 10)
 	s.NoError(err)
-	s.Equal([]sessions.Session{s.get("b")}, list)
+	b := s.get("b")
+	b.Place = b.LastMessage
+	s.Equal([]sessions.Session{b}, list)
 	s.Len(s.lines("b", sessions.Span{To: 10}), 2)
 
 	reborn := s.lease("a", "three")
@@ -136,7 +138,7 @@ func listIsPaged(s *suite) {
 		}
 		for _, session := range page {
 			s.Positive(session.Inbox.Len())
-			got, after = append(got, session.ID), sessions.Cursor{LastMessage: session.LastMessage, ID: session.ID}
+			got, after = append(got, session.ID), sessions.Cursor{Place: session.Place, ID: session.ID}
 		}
 	}
 	s.Equal(want, got)
@@ -154,16 +156,5 @@ func firstValueIsRemembered(s *suite) {
 		kept, err := s.store.Remember(s.T.Context(), "token", value)
 		s.NoError(err)
 		s.Equal("first", kept)
-	}
-}
-
-func talliesAddUp(s *suite) {
-	for _, step := range []struct {
-		name, writer string
-		count, sum   int64
-	}{{"today", "a", 5, 5}, {"today", "a", 5, 5}, {"today", "b", 1 << 60, 1<<60 + 5}, {"today", "a", 7, 1<<60 + 7}, {"tomorrow", "a", 0, 0}} {
-		sum, err := s.store.Tally(s.T.Context(), step.name, step.writer, step.count)
-		s.NoError(err)
-		s.Equal(step.sum, sum)
 	}
 }

@@ -16,8 +16,7 @@ import (
 type Session struct {
 	ID                   sessions.ID
 	Contact, State       []byte // State is empty until the first save
-	Flag                 string
-	LastMessage          int64 // in Unix microseconds
+	LastMessage          int64  // in Unix microseconds
 	InboxFirst, InboxEnd int64
 }
 
@@ -25,7 +24,6 @@ type Session struct {
 func (r Session) Decode(items [][]byte) (sessions.Session, error) {
 	s := sessions.Session{
 		ID:          r.ID,
-		Flag:        r.Flag,
 		LastMessage: time.UnixMicro(r.LastMessage),
 		Inbox:       sessions.Inbox{First: r.InboxFirst, End: r.InboxEnd, Items: items},
 	}
@@ -85,4 +83,17 @@ func encode[T conversation.Contact | conversation.Line | conversation.Run | sess
 		panic(err) // these types hold only text, finite numbers and times from our own clock
 	}
 	return raw
+}
+
+// Names is the range of names that a query selects: from the first up to, but not including, the second.
+func Names(q sessions.Query) (from, to string) {
+	from, to = q.Prefix, q.Prefix+"\xff" // no text holds that byte
+	switch {
+	case q.After == "":
+		return from, to
+	case q.Reverse:
+		return from, min(to, q.After)
+	default:
+		return max(from, q.After+"\x00"), to
+	}
 }

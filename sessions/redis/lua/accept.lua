@@ -21,9 +21,8 @@ for i = 2 * #KEYS - 2, #ARGV do
   fields[#fields + 1] = ARGV[i]
 end
 if not (aside and s[2]) then
-  for _, value in ipairs({'contact', contact, 'flag', ''}) do
-    fields[#fields + 1] = value
-  end
+  fields[#fields + 1] = 'contact'
+  fields[#fields + 1] = contact
 end
 redis.call('HSET', session, 'last_message', now, 'inbox_first', s[1] or '0', 'inbox_end', last, unpack(fields))
 redis.call('ZADD', recent, now, id)

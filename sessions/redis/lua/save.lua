@@ -23,14 +23,15 @@ if applies then
     redis.call('HDEL', session, 'inbox:' .. seq)
   end
   first = rest
-  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 11))
   for i = 3, #KEYS do
     if i < 3 + ARGV[10] then
       redis.call('ZREM', KEYS[i], id)
+      redis.call('HDEL', session, (string.match(KEYS[i], '^.-}:(.*)')))
     else
       redis.call('ZADD', KEYS[i], s[6], id)
     end
   end
+  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 11))
 end
 
 if not released then

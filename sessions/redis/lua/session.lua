@@ -12,11 +12,11 @@ local function with_inbox(reply, first, last)
   return reply
 end
 
--- take leases the session, and returns: fence, abandoned, contact, state, flag, last message, inbox.
+-- take leases the session, and returns: fence, abandoned, contact, state, last message, inbox.
 local function take(fences, lease_end)
-  local s = redis.call('HMGET', session, 'leased', 'contact', 'state', 'flag', 'last_message', 'inbox_first', 'inbox_end')
+  local s = redis.call('HMGET', session, 'leased', 'contact', 'state', 'last_message', 'inbox_first', 'inbox_end')
   local fence = string.format('%d', redis.call('INCR', fences))
   redis.call('HSET', session, 'leased', '1', 'fence', fence, 'changes', '0')
   redis.call('ZADD', ready, lease_end, id)
-  return with_inbox({fence, s[1] or '0', s[2], s[3] or '', s[4] or '', s[5]}, s[6], s[7])
+  return with_inbox({fence, s[1] or '0', s[2], s[3] or '', s[4]}, s[5], s[6])
 end

@@ -34,7 +34,7 @@ func Start(t testing.TB, settings ...string) *Server {
 	var log string
 	for range 5 { // another process may take the port before the server does
 		port := freePort(t)
-		s.URL = secrets.Secret("redis://127.0.0.1:" + port)
+		s.URL = secrets.Secret("redis://127.0.0.1:" + port + "?poll=250ms")
 		s.arguments = append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", dir, "--save", "", "--appendonly", "yes"}, settings...)
 		var ready bool
 		if log, ready = s.run(); ready {
