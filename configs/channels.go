@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// APIChannel is the ID of the channel that runs through the HTTP API belong to.
+const APIChannel = "api"
+
 // Channel puts a team on a platform. Its `type` decides which other keys it takes, and which one of the pointers is set.
 type Channel struct {
 	Type     string        `yaml:"type"`
@@ -13,6 +16,9 @@ type Channel struct {
 	// Allow, if set, and Block list chat IDs, user IDs, @usernames and phone numbers.
 	Allow []string `yaml:"allow"`
 	Block []string `yaml:"block"`
+	// LeadOnly gives this channel's customers a coordinator's lead alone, with no members or helpers.
+	LeadOnly bool   `yaml:"lead_only" default:"true"`
+	Project  string `yaml:"project" format:"project"`
 
 	WhatsApp      *WhatsApp      `yaml:"-" variant:"whatsapp"`
 	WhatsAppCloud *WhatsAppCloud `yaml:"-" variant:"whatsapp_cloud"`
@@ -27,23 +33,22 @@ type Web struct {
 	Title string `yaml:"title"` // default: the team's name
 }
 
-// WhatsApp is the settings of a channel of type whatsapp.
-type WhatsApp struct {
-	// MaxAge is how old a message may be and still be answered.
-	MaxAge time.Duration `yaml:"max_age" default:"24h" min:"1m" max:"8760h"`
-	Groups string        `yaml:"groups" default:"off" oneof:"off mention all"`
-}
-
 func (l *loader) checkChannels(c *Config) {
 	owners := map[string]string{} // by token
 	for _, n := range l.root.child("channels").children {
 		channel := c.Channels[n.key]
-		if !n.child("team").broken && channel.Team != "" {
-			l.refers(n.child("team"), "team", channel.Team, "teams", "agents")
+		l.enter(n)
+		if n.key == APIChannel {
+			l.reject(n.name(), `the channel ID "api" is taken by the HTTP API`, "rename this channel")
+		}
+		if team := n.child("team"); l.refersIfSet(team, "team", channel.Team, "teams", "agents") && c.Agents[channel.Team].Briefed() {
+			l.reject(team, "an agent with context: summary never sees a customer's words", "name a team that it is in")
 		}
 		switch {
 		case channel.Telegram != nil:
 			l.checkTelegram(c, n, channel.Telegram)
+		case channel.WhatsApp != nil:
+			l.checkWhatsApp(c, n, channel.WhatsApp)
 		case channel.WhatsAppCloud != nil:
 			l.checkWhatsAppCloud(c, n, channel.WhatsAppCloud)
 		}

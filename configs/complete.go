@@ -29,20 +29,23 @@ func (l *loader) completeHost(host *Host) {
 
 // complete fills in the defaults that depend on other values, in a configuration that has passed its checks.
 func (l *loader) complete(c *Config) {
-	for id, agent := range c.Agents {
-		agent.Name = cmp.Or(agent.Name, id)
-		c.Agents[id] = agent
-	}
+	completeMembers(c)
 	addTeamsOfOne(c)
-	for id, team := range c.Teams {
-		team.Name = cmp.Or(team.Name, id)
-		team.DefaultAgent = cmp.Or(team.DefaultAgent, team.Members[0])
-		c.Teams[id] = team
-	}
 	for _, channel := range c.Channels {
 		if web := channel.Web; web != nil {
 			web.Title = cmp.Or(web.Title, c.Teams[channel.Team].Name)
 		}
+	}
+}
+
+func completeMembers(c *Config) {
+	for id, agent := range c.Agents {
+		agent.Name = cmp.Or(agent.Name, id)
+		c.Agents[id] = agent
+	}
+	for id, team := range c.Teams {
+		team.Name, team.DefaultAgent = cmp.Or(team.Name, id), team.lead()
+		c.Teams[id] = team
 	}
 }
 
@@ -56,17 +59,23 @@ func addTeamsOfOne(c *Config) {
 	for _, channel := range c.Channels {
 		delete(onlyInTeams, channel.Team)
 	}
-	for id, agent := range c.Agents {
-		if onlyInTeams[id] {
-			continue
+	for id := range c.Agents {
+		if !onlyInTeams[id] {
+			c.Teams[id] = c.TeamOfOne(id)
 		}
-		var team Team
-		// The report is thrown away, since an empty team lacks its members.
-		defaults := loader{report: &report{}}
-		defaults.decodeStruct(&node{}, reflect.ValueOf(&team).Elem())
-		team.Name, team.Members = agent.Name, []string{id}
-		c.Teams[id] = team
 	}
+}
+
+// TeamOfOne is the team in which an agent runs by itself.
+func (c *Config) TeamOfOne(id string) Team {
+	var team Team
+	// The report is thrown away, since an empty team lacks its members.
+	defaults := loader{report: &report{}}
+	defaults.decodeStruct(&node{}, reflect.ValueOf(&team).Elem())
+	agent := c.Agents[id]
+	team.Name, team.Purpose, team.Filing = agent.Name, agent.Purpose, agent.Filing
+	team.Members, team.DefaultAgent = []string{id}, id
+	return team
 }
 
 func (l *loader) absolute(path string) string {

@@ -21,7 +21,7 @@ func settingsOf(parent reflect.Value) []setting {
 	var settings []setting
 	for field, value := range parent.Fields() {
 		switch key := field.Tag.Get("yaml"); key {
-		case "-":
+		case "-", "":
 		case ",inline":
 			settings = append(settings, settingsOf(value)...)
 		default:
@@ -112,6 +112,18 @@ func (l *loader) decode(n *node, target reflect.Value, tag reflect.StructTag) (g
 	}
 	if raw, ok := reflect.TypeAssert[*json.RawMessage](target.Addr()); ok {
 		return l.decodeJSON(n, raw)
+	}
+	if shifts, ok := reflect.TypeAssert[*Shifts](target.Addr()); ok && n.shape == single {
+		text, _ := l.expand(n)
+		*shifts = Shifts{text}
+		return text != ""
+	}
+	if target.Kind() == reflect.Pointer && target.Type().Elem().Kind() == reflect.Struct {
+		if !l.hasShape(n, mapping) || n.shape != mapping {
+			return false
+		}
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
 	}
 	switch target.Kind() {
 	case reflect.Struct:

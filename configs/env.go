@@ -51,6 +51,9 @@ var reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?\})?`
 
 // expand is the text of a single value with its variables filled in. What a variable holds is not expanded again.
 func (l *loader) expand(n *node) (text string, ok bool) {
+	if n.literal {
+		return n.text, true
+	}
 	ok = true
 	text = reference.ReplaceAllStringFunc(n.text, func(match string) string {
 		if match == "$${" {

@@ -11,11 +11,13 @@ type Knowledge struct {
 	Paths []string `yaml:"paths" required:"list at least one file or folder"`
 	// EmbeddingModel, if set, adds search by meaning to search by words.
 	EmbeddingModel ModelRef `yaml:"embedding_model" format:"model"`
+	Project        string   `yaml:"project" format:"project"`
 }
 
 // checkKnowledge also makes the paths absolute.
 func (l *loader) checkKnowledge(c *Config) {
 	for _, n := range l.root.child("knowledge").children {
+		l.enter(n)
 		l.checkPaths(n.child("paths"), c.Knowledge[n.key].Paths)
 		l.checkRemoteModel(c, n.child("embedding_model"), c.Knowledge[n.key].EmbeddingModel)
 	}

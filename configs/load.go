@@ -45,6 +45,7 @@ func (l *loader) load() (*Config, error) {
 		return nil, err
 	}
 	l.complete(&config)
+	config.source = source{l.root, l.env}
 	return &config, nil
 }
 
@@ -70,6 +71,9 @@ type loader struct {
 	root *node
 	dir  string // the file's folder, absolute
 	env  Env
+
+	project string          // of the thing that is being checked
+	sizes   map[string]size // of the teams measured so far
 }
 
 // open parses the file. It fails if there is no tree to go on with.

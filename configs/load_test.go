@@ -60,8 +60,10 @@ func TestTheExampleLoadsWithAKeyAndAToken(t *testing.T) {
 	assert.Equal(t, []string{"sales", "workshop", "admin"}, config.Teams["shop"].Members)
 	assert.Equal(t, 24*time.Hour, config.Teams["shop"].IdleReset)
 	assert.Equal(t, map[string]configs.Channel{
-		"telegram": {Type: "telegram", Team: "shop", Telegram: &configs.Telegram{Token: "12:ab", APIURL: "https://api.telegram.org"}},
-		"site":     {Type: "web", Team: "shop", Web: &configs.Web{Title: "Bike shop"}},
+		"telegram": {Type: "telegram", Team: "shop", LeadOnly: true, Telegram: &configs.Telegram{
+			Token: "12:ab", APIURL: "https://api.telegram.org", Mode: "polling", Groups: "off",
+		}},
+		"site": {Type: "web", Team: "shop", LeadOnly: true, Web: &configs.Web{Title: "Bike shop"}},
 	}, config.Channels)
 }
 
@@ -85,15 +87,16 @@ providers: {local: {base_url: "http://localhost:11434/v1/"}}
 teams: {t: {members: [a]}}`+oneAgent, nil)
 
 	assert.Equal(t, configs.Log{Level: "info", Format: "text"}, config.Log)
-	assert.Equal(t, configs.Agent{Name: "a", Model: configs.Offline}, config.Agents["a"])
+	assert.Equal(t, configs.Agent{Name: "a", Model: configs.Offline, Context: "full"}, config.Agents["a"])
 	assert.Equal(t, configs.Provider{
-		BaseURL: "http://localhost:11434/v1", Timeout: 45 * time.Second, Stream: "auto", MaxTokensField: "max_tokens",
+		BaseURL: "http://localhost:11434/v1", Timeout: 45 * time.Second, MaxConcurrent: 10_000, Stream: "auto", MaxTokensField: "max_tokens",
 	}, config.Providers["local"])
 	assert.Equal(t, configs.Team{
 		Name: "t", Strategy: "handoff", Members: []string{"a"}, DefaultAgent: "a", Timezone: "UTC", TakeoverTimeout: 2 * time.Hour, ApproveFrom: "critical", Language: "en",
-		Messages: map[texts.Key]texts.Translations{},
+		Messages: map[texts.Key]texts.Translations{}, Pass: "all", MaxStalls: 3, Predict: true,
+		Interaction: configs.Interaction{Mode: "supervised", InputTimeout: 10 * time.Minute, MaxAutonomousResponses: 5},
 		Limits: configs.Limits{
-			MaxHops: 3, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
+			MaxHops: 3, MaxTasks: 6, MaxIterations: 25, MaxTokens: 200_000, Timeout: 2 * time.Minute,
 			TurnsPerMinute: 30, DailyTokens: 50_000_000, WindowChars: 24_000, ToolResultChars: 8000,
 		},
 	}, config.Teams["t"])

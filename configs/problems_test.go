@@ -222,7 +222,7 @@ func FuzzAnyFileLoadsOrIsRefusedByName(f *testing.F) {
 		}
 		require.NotEmpty(t, config.Teams)
 		for _, team := range config.Teams {
-			require.Contains(t, config.Agents, team.DefaultAgent)
+			require.Contains(t, team.Members, team.DefaultAgent)
 		}
 	})
 }

@@ -28,6 +28,7 @@ type Provider struct {
 	// MaxTokensField is the name that this server gives the output cap in chat completions.
 	MaxTokensField string           `yaml:"max_tokens_field" oneof:"max_tokens max_completion_tokens"`
 	Prices         map[string]Price `yaml:"prices"` // by the provider's own name for the model
+	Project        string           `yaml:"project" format:"project"`
 
 	Dialect presets.Dialect `yaml:"-"`
 }

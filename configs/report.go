@@ -21,14 +21,26 @@ const (
 )
 
 // position is a place in a file, counted from 1. The zero value is the file as a whole.
-type position struct{ line, column int }
+// In a definition, which has no lines, it is the path of a field.
+type position struct {
+	line, column int
+	field        string
+}
+
+// within is where a key of the value at p is, or is missed.
+func (p position) within(key string) position {
+	if p.line == 0 {
+		p.field = strings.TrimPrefix(p.field+"."+key, ".")
+	}
+	return p
+}
 
 func (p position) String() string { return fmt.Sprintf("%d:%d", p.line, p.column) }
 
 // endOf is the position that follows text.
 func endOf(text string) position {
 	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-	return position{1 + strings.Count(text, "\n"), 1 + utf8.RuneCountInString(lastLine)}
+	return position{line: 1 + strings.Count(text, "\n"), column: 1 + utf8.RuneCountInString(lastLine)}
 }
 
 type problem struct {
@@ -84,7 +96,7 @@ func (r *report) err() error {
 	var lines []error
 	for _, p := range r.problems {
 		place := r.file
-		if p.at != (position{}) {
+		if p.at.line != 0 {
 			place += ":" + p.at.String()
 		}
 		lines = append(lines, fmt.Errorf("%s: %s", place, p.text))

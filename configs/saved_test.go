@@ -52,7 +52,7 @@ func TestAFileLoadsTheSameHoweverItIsSaved(t *testing.T) {
 	} {
 		got, err := configs.Load(save(t, filepath.Dir(path), "saved.yaml", saved), exampleVariables.lookup)
 		require.NoError(t, err, name)
-		assert.Equal(t, want, got, name)
+		assert.EqualExportedValues(t, want, got, name)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package configs is the configuration file: its schema, its strict loader, and the example team.
+// Package configs is the configuration file: its schema, its strict loader, and the example teams.
 //
 // The structs drive the loader, through these tags:
 //
@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"switchboard/secrets"
-	"switchboard/texts"
 )
 
 // Config is a checked configuration file. Its defaults are filled in, its paths are absolute,
@@ -33,8 +32,32 @@ type Config struct {
 	Tools          map[string]Tool      `yaml:"tools" format:"id"`
 	Agents         map[string]Agent     `yaml:"agents" format:"id" required:"add at least one agent"`
 	// Teams also holds a team of one, under the agent's ID, for each agent that is not in a team or that a channel names.
-	Teams    map[string]Team    `yaml:"teams" format:"id"`
-	Channels map[string]Channel `yaml:"channels" format:"id"`
+	Teams     map[string]Team     `yaml:"teams" format:"id"`
+	Channels  map[string]Channel  `yaml:"channels" format:"id"`
+	Webhooks  map[string]Webhook  `yaml:"webhooks" format:"id"`
+	Schedules map[string]Schedule `yaml:"schedules" format:"id"`
+
+	// Retention is how long a session is kept after its last message; 0 for ever.
+	Retention time.Duration `yaml:"retention" min:"0s" max:"876000h"`
+	// MaxSessions is how many sessions a gateway works on at once.
+	MaxSessions int `yaml:"max_sessions" default:"10000" min:"1" max:"1000000"`
+	// MaxParallel is the most members of one team that work at once.
+	MaxParallel int     `yaml:"max_parallel" default:"10" min:"1" max:"50"`
+	Tracing     Tracing `yaml:"tracing"`
+
+	source source
+}
+
+// Tracing is where runs are sent as OpenTelemetry traces.
+type Tracing struct {
+	Endpoint string `yaml:"endpoint" format:"url"` // of an OTLP/HTTP collector; empty for none
+}
+
+// Filing is where an agent or a team is kept.
+type Filing struct {
+	Project  string `yaml:"project" format:"project"`
+	Folder   string `yaml:"folder"`
+	Archived bool   `yaml:"archived"` // left out of lists, and running all the same
 }
 
 // Host is where a gateway runs: all that a command needs to find it.
@@ -67,7 +90,15 @@ type Agent struct {
 	Knowledge       []string `yaml:"knowledge"`
 	Tools           []string `yaml:"tools"`
 	Approval        string   `yaml:"approval" oneof:"always never"`
+	Role            string   `yaml:"role"` // its part in a discussion
+	Context         string   `yaml:"context" default:"full" oneof:"full summary"`
+	MaxTokens       int64    `yaml:"max_tokens" min:"1" max:"1000000000"` // per message; none unless set
+	Examples        []string `yaml:"examples"`                            // of messages that it should answer
+	Filing          `yaml:",inline"`
 }
+
+// Briefed reports whether the agent sees only a teammate's brief.
+func (a Agent) Briefed() bool { return a.Context == "summary" }
 
 // ModelRef is "provider/model", where the model's own name may hold slashes, or Offline.
 type ModelRef string
@@ -79,35 +110,4 @@ const Offline ModelRef = "offline"
 func (m ModelRef) Split() (provider, model string) {
 	provider, model, _ = strings.Cut(string(m), "/")
 	return provider, model
-}
-
-// Team is agents that share a conversation.
-type Team struct {
-	Name               string                           `yaml:"name"` // default: its ID
-	Strategy           string                           `yaml:"strategy" default:"handoff" oneof:"handoff"`
-	Members            []string                         `yaml:"members" required:"list the IDs of the agents in this team"`
-	DefaultAgent       string                           `yaml:"default_agent"`          // default: the first member
-	Instructions       string                           `yaml:"instructions"`           // shared by the members
-	Timezone           string                           `yaml:"timezone" default:"UTC"` // an IANA name
-	Language           texts.Language                   `yaml:"language" default:"en" format:"language"`
-	IdleReset          time.Duration                    `yaml:"idle_reset" min:"0s" max:"8760h"`                    // off unless set
-	TakeoverTimeout    time.Duration                    `yaml:"takeover_timeout" default:"2h" min:"1s" max:"8760h"` // of staff silence
-	Knowledge          []string                         `yaml:"knowledge"`                                          // shared by the members
-	TranscriptionModel ModelRef                         `yaml:"transcription_model" format:"model"`
-	Approval           string                           `yaml:"approval" oneof:"always never"`
-	ApproveFrom        string                           `yaml:"approve_from" default:"critical" oneof:"read write critical"`
-	Limits             Limits                           `yaml:"limits"`
-	Messages           map[texts.Key]texts.Translations `yaml:"messages"` // a bare text stands for texts.Every
-}
-
-// Limits bound a turn, a session and a day. Only MaxHops may be 0.
-type Limits struct {
-	MaxHops         int           `yaml:"max_hops" default:"3" min:"0" max:"100"`
-	MaxIterations   int           `yaml:"max_iterations" default:"25" min:"1" max:"1000"`
-	MaxTokens       int64         `yaml:"max_tokens" default:"200000" min:"1" max:"1000000000"`
-	Timeout         time.Duration `yaml:"timeout" default:"2m" min:"1ms" max:"24h"`
-	TurnsPerMinute  int           `yaml:"turns_per_minute" default:"30" min:"1" max:"1000000000"`
-	DailyTokens     int64         `yaml:"daily_tokens" default:"50000000" min:"1" max:"1000000000000"`
-	WindowChars     int           `yaml:"window_chars" default:"24000" min:"1000" max:"10000000"` // of history in a prompt
-	ToolResultChars int           `yaml:"tool_result_max_chars" default:"8000" min:"500" max:"1000000"`
 }

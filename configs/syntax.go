@@ -135,7 +135,7 @@ func positionOf(t *token.Token) position {
 	if t == nil {
 		return position{}
 	}
-	return position{t.Position.Line, t.Position.Column}
+	return position{line: t.Position.Line, column: t.Position.Column}
 }
 
 // startOf is where a value begins. The parser places a block of keys at its first colon.

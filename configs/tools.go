@@ -22,6 +22,7 @@ type Tool struct {
 	Approval string                    `yaml:"approval" oneof:"always never"`
 	Timeout  time.Duration             `yaml:"timeout" default:"30s" min:"1ms" max:"1h"`
 	MaxBytes int                       `yaml:"max_bytes" default:"1048576" min:"100" max:"16777216"` // of a result's text
+	Project  string                    `yaml:"project" format:"project"`
 
 	// Variables are those that went into its settings, by name, so that they can be kept out of results.
 	Variables map[string]secrets.Secret `yaml:"-"`

@@ -1,7 +1,6 @@
 package configs
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +26,7 @@ type node struct {
 	shape    shape
 	text     string // as written, so 007 and no stay what they are
 	quoted   bool   // so it is a text, even if it reads as a number
+	literal  bool   // so nothing in it expands
 	children []*node
 	byKey    map[string]*node
 	key      string // in its parent; an item of a list has the list's
@@ -43,13 +43,12 @@ func (n *node) child(key string) *node {
 	if child, ok := n.byKey[key]; ok {
 		return child
 	}
-	return &node{key: key, at: n.keyAt, keyAt: n.keyAt, broken: n.broken}
+	at := n.keyAt.within(key)
+	return &node{key: key, at: at, keyAt: at, broken: n.broken}
 }
 
 // name is a node's key as a value of its own, which may be wrong when the node is not.
 func (n *node) name() *node { return &node{key: n.key, text: n.key, at: n.keyAt} }
-
-func (n *node) keys() []string { return slices.Collect(maps.Keys(n.byKey)) }
 
 func (n *node) append(child *node) {
 	n.children = append(n.children, child)
@@ -81,7 +80,7 @@ func buildTree(body ast.Node, r *report) *node {
 	}
 	// As in Compose, a key that starts with x- is only a place for anchors.
 	root.children = slices.DeleteFunc(root.children, func(n *node) bool { return strings.HasPrefix(n.key, "x-") })
-	root.keyAt = position{1, 1}
+	root.keyAt = position{line: 1, column: 1}
 	return root
 }
 
@@ -172,4 +171,12 @@ func (b *treeBuilder) merge(n, other *node) {
 			n.append(child)
 		}
 	}
+}
+
+// shown quotes the name that a value gave, unless it came from a variable.
+func (n *node) shown(name string) string {
+	if n.variable != "" {
+		return "${" + n.variable + "}"
+	}
+	return quote(name)
 }

@@ -16,6 +16,8 @@ import (
 	"time"
 )
 
+var yeses = []string{"true", "yes", "on"}
+
 // decodeSingle stores a text, a switch, a number or a duration, or a pointer to one if there is a value.
 func (l *loader) decodeSingle(n *node, target reflect.Value, tag reflect.StructTag) (given bool) {
 	written, ok := l.expand(n)
@@ -36,7 +38,7 @@ func (l *loader) decodeSingle(n *node, target reflect.Value, tag reflect.StructT
 		target.SetInt(int64(durations.decode(l.report, n, text, tag)))
 	case target.Kind() == reflect.Bool:
 		word := strings.ToLower(strings.TrimSpace(text))
-		yes := slices.Contains([]string{"true", "yes", "on"}, word)
+		yes := slices.Contains(yeses, word)
 		if target.SetBool(yes); !yes && !slices.Contains([]string{"false", "no", "off"}, word) {
 			l.reject(n, n.key+" is neither true nor false", "write one of them")
 		}
@@ -97,7 +99,7 @@ func (l *loader) formatted(n *node, text string, tag reflect.StructTag) string {
 	if f.tidy != nil {
 		text = f.tidy(text)
 	}
-	if !f.valid(text) {
+	if !f.valid(text) || f.literal && text != n.text {
 		l.reject(n, quote(n.key)+" is not "+f.name, f.fix)
 	}
 	return text
@@ -108,12 +110,21 @@ type format struct {
 	name, fix string
 	tidy      func(string) string // optional
 	valid     func(string) bool
+	literal   bool // it cannot come from a variable
 }
 
 var formats = map[string]format{
 	"id": {
 		name: "a valid ID", fix: "write one word with no spaces or slashes, and not only dots",
 		valid: func(id string) bool { return oneWord.MatchString(id) && strings.Trim(id, ".") != "" },
+	},
+	"project": {
+		name: "a project's name", fix: "write one word of at most 64 letters, digits, - and _, with no variable",
+		valid: matches(`^[\pL\pN_-]{1,64}$`), literal: true,
+	},
+	"endpoint": {
+		name: "a URL", fix: "write http:// or https://, a host and any path",
+		tidy: strings.TrimSpace, valid: func(text string) bool { return parseURL(text, "http", "https") != nil },
 	},
 	"address": {
 		name: "an address to listen on", fix: "write host:port, such as 127.0.0.1:8080, or 0.0.0.0:8080 for every interface",
@@ -127,6 +138,10 @@ var formats = map[string]format{
 	"redis_url": {
 		name: "a Redis URL", fix: "write redis://host:6379, or rediss:// for TLS, and percent-encode any symbols in a password",
 		tidy: strings.TrimSpace, valid: func(text string) bool { return parseURL(text, "redis", "rediss") != nil },
+	},
+	"postgres_url": {
+		name: "a PostgreSQL URL", fix: "write postgres://user:password@host:5432/database, and percent-encode any symbols in a password",
+		tidy: strings.TrimSpace, valid: func(text string) bool { return parseURL(text, "postgres", "postgresql") != nil },
 	},
 	"model": {
 		name: "a model", fix: "write provider/model, such as openai/gpt-4.1-mini, or offline",
