@@ -54,6 +54,7 @@ var _ interface {
 	channels.Channel
 	channels.Addresser
 	channels.Checker
+	channels.Exclusive
 	channels.Fetcher
 	channels.Greeter
 	channels.Previewer
@@ -86,6 +87,9 @@ func latest[K comparable, V any](size int) *lru.Cache[K, V] {
 
 // ShowsIntro implements channels.Greeter: a customer opens a chat with /start, which asks for the intro.
 func (*Bot) ShowsIntro() {}
+
+// OwnerOnly implements channels.Exclusive: Telegram allows one poller, but takes other calls from anywhere.
+func (b *Bot) OwnerOnly() (receives, sends bool) { return !b.options.Webhook, false }
 
 // Check tries the token, and returns the bot's @username.
 func (b *Bot) Check(ctx context.Context) (string, error) {

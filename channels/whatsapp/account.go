@@ -92,25 +92,34 @@ func (n *Number) Resolve(ctx context.Context, to string) (conversation.Contact, 
 		return conversation.Contact{}, fmt.Errorf("%w: %s", channels.ErrBadRequest, why)
 	}
 	jid, err := parseChat(strings.TrimSpace(to))
-	now := n.state.Load()
-	switch {
-	case err != nil:
+	if err != nil {
 		return conversation.Contact{}, err
-	case now.account == nil:
-		return conversation.Contact{}, now.problem
-	case now.account.is(jid):
+	}
+	var us *account
+	online := n.state.Load().online
+	if online != nil {
+		us = online.account
+	} else { // such as on a gateway that is not the owner
+		var done func()
+		if us, done, err = n.storedAccount(ctx); err != nil {
+			return conversation.Contact{}, err
+		}
+		defer done()
+	}
+	switch {
+	case us.is(jid):
 		return refuse("that is the channel's own number")
 	case jid.Server == types.GroupServer && !n.hearsGroups():
 		return refuse("the channel's groups setting is off")
 	case jid.Server == types.GroupServer:
-		return conversation.Contact{Address: now.account.address(jid), Group: true}, nil
+		return conversation.Contact{Address: us.address(jid), Group: true}, nil
 	}
 
-	contact, err := now.account.person(ctx, jid, types.EmptyJID)
-	if err != nil || contact.Chat != contact.Phone || now.online == nil {
+	contact, err := us.person(ctx, jid, types.EmptyJID)
+	if err != nil || contact.Chat != contact.Phone || online == nil {
 		return contact, err
 	}
-	found, err := now.online.socket.IsOnWhatsApp(ctx, []string{contact.Phone})
+	found, err := online.socket.IsOnWhatsApp(ctx, []string{contact.Phone})
 	if err != nil {
 		return conversation.Contact{}, failure("asking WhatsApp about the number", err)
 	}
@@ -119,9 +128,9 @@ func (n *Number) Resolve(ctx context.Context, to string) (conversation.Contact, 
 	}
 	// In some countries WhatsApp spells a number otherwise than people dial it.
 	if found[0].JID.Server == types.DefaultUserServer {
-		return now.account.person(ctx, found[0].JID, types.EmptyJID)
+		return us.person(ctx, found[0].JID, types.EmptyJID)
 	}
-	return now.account.person(ctx, found[0].JID, found[0].PhoneNumber)
+	return us.person(ctx, found[0].JID, found[0].PhoneNumber)
 }
 
 func (n *Number) hearsGroups() bool {

@@ -17,6 +17,7 @@ import (
 
 	"switchboard/channels"
 	"switchboard/channels/channeltest"
+	"switchboard/channels/whatsapp"
 )
 
 // pass moves the fake clock on.
@@ -152,6 +153,44 @@ func TestAReplacedDeviceDoesNotFightBack(t *testing.T) {
 		assert.ErrorContains(f, f.gateway.AwaitDown(f), "stop that one, then restart the gateway")
 		requireFailure(f, channels.Temporary, f.send(toAna, "a.1"))
 		assert.Equal(f, 1, f.loginCount())
+	})
+}
+
+func TestOwnershipPassesToAnotherGatewayAndBack(t *testing.T) {
+	linked(t, passBackAndForth)
+}
+
+// passBackAndForth has two gateways take turns with one device. Each must go on from the keys that the other left.
+func passBackAndForth(f *fixture) {
+	receives, sends := f.number.OwnerOnly()
+	assert.True(f, receives && sends)
+	gateways := []*whatsapp.Number{f.number, f.newNumber()}
+	for turn := range 3 {
+		idle := gateways[(turn+1)%2]
+		hello := f.hearOne(f.from(ana, text("hello")))
+		require.NoError(f, f.send(toAna, "a.1"))
+		requireFailure(f, channels.Temporary, idle.Send(f.Context(), toAna, channels.Outgoing{}))
+		contact, err := idle.Resolve(f.Context(), "+34 600 000 002")
+		require.NoError(f, err)
+		assert.Equal(f, hello.From.Address, contact.Address, "any gateway can take a message to send first")
+
+		unstored := f.from(ana, text("again"))
+		f.gateway.Fail(errDiskFull)
+		assert.False(f, f.deliver(unstored))
+		f.stop()
+		f.number, f.gateway = idle, channeltest.NewGateway()
+		f.stop = f.gateway.Receive(f, f.number)
+		f.gateway.AwaitUp(f)
+		assert.Equal(f, []error{nil}, f.gateway.Reports(), "the device was free at once")
+		assert.Equal(f, "again", f.hearOne(unstored).Text)
+		assert.Empty(f, f.hear(with(f.fromOwner(ana, text("hello")), "id", f.sent[0].id)), "the other's echo")
+	}
+}
+
+func TestAGatewayThatIsNotTheOwnerCannotPair(t *testing.T) {
+	unlinked(t, func(f *fixture) {
+		_, err := f.newNumber().Pair(f.Context(), "", nil)
+		assert.ErrorContains(f, err, "pair through the one that does")
 	})
 }
 

@@ -12,8 +12,10 @@ import (
 	"switchboard/channels"
 )
 
-// handoverTimeout is how long WhatsApp is given to take a new link and ask for a login.
-const handoverTimeout = 10 * time.Second
+const (
+	handoverTimeout = 10 * time.Second // for WhatsApp to take a new link and ask for a login
+	pickupTimeout   = 30 * time.Second // for Receive to start, or to finish dialling
+)
 
 // pairing is a call of Pair, which Receive carries out.
 type pairing struct {
@@ -46,6 +48,8 @@ func (n *Number) Pair(ctx context.Context, phone string, show func(channels.Pair
 
 	select {
 	case n.pairings <- p:
+	case <-time.After(pickupTimeout):
+		return "", errors.New("this gateway does not hold the channel's device: pair through the one that does")
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}

@@ -30,6 +30,7 @@ type receiver struct {
 }
 
 // Receive keeps the device connected until ctx ends. With no phone linked, it waits for Pair.
+// It frees the device before it returns, and each call reads it afresh, since another gateway may have used it meanwhile.
 func (n *Number) Receive(ctx context.Context, gateway channels.Gateway) {
 	r := receiver{Number: n, gateway: gateway, pauses: backoff.NewExponentialBackOff(), verdicts: make(chan *outage, 1)}
 	r.pauses.InitialInterval, r.pauses.MaxInterval = firstPause, maxPause
@@ -46,10 +47,13 @@ func (n *Number) Receive(ctx context.Context, gateway channels.Gateway) {
 
 // connect makes one connection, and returns when it has ended.
 func (r *receiver) connect(ctx context.Context) *outage {
+	if r.db != nil && r.db.isLost() {
+		r.closeDatabase()
+	}
 	if r.db == nil {
 		var err error
-		if r.db, err = openDatabase(ctx, r.path(), r.log); err != nil {
-			return &outage{problem: fmt.Errorf("opening %s: %w", r.path(), err)}
+		if r.db, err = openDatabase(ctx, r.home, r.log); err != nil {
+			return &outage{problem: fmt.Errorf("opening the device in %s: %w", r.home, err)}
 		}
 	}
 	device, err := r.db.devices.GetFirstDevice(ctx)
@@ -78,6 +82,8 @@ func (r *receiver) connect(ctx context.Context) *outage {
 			request.finish("", r.cannotPair())
 		case verdict := <-r.verdicts:
 			return verdict
+		case <-r.db.lost:
+			return &outage{problem: fmt.Errorf("reconnecting: the connection to %s was lost", r.home)}
 		case <-c.life.Done():
 			if time.Since(began) > loginTimeout+maxPause { // one that fails soon after each login must not be hurried
 				r.pauses.Reset()
@@ -89,8 +95,12 @@ func (r *receiver) connect(ctx context.Context) *outage {
 
 // endure reports an outage and waits it out. It returns the outage that takes its place, if one does.
 func (r *receiver) endure(ctx context.Context, down *outage) *outage {
+	var lost <-chan struct{} // without the lock, another process may link a phone
 	if down.unlinked {
-		r.account = nil
+		if r.db == nil || r.db.isLost() {
+			return nil
+		}
+		r.account, lost = nil, r.db.lost
 		if err := r.db.unlink(ctx); err != nil { // whatsmeow's own attempt ends with the connection
 			return failed("deleting the unlinked device", err)
 		}
@@ -104,6 +114,8 @@ func (r *receiver) endure(ctx context.Context, down *outage) *outage {
 		case <-ctx.Done():
 			return nil
 		case <-over:
+			return nil
+		case <-lost:
 			return nil
 		case verdict := <-r.verdicts:
 			return verdict
@@ -119,7 +131,7 @@ func (r *receiver) endure(ctx context.Context, down *outage) *outage {
 
 // publish tells senders, operators and a waiting Pair of a connection, or of why there is none.
 func (r *receiver) publish(online *connection, problem error) {
-	r.state.Store(&state{account: r.account, online: online, problem: problem})
+	r.state.Store(&state{online: online, problem: problem})
 	r.gateway.Report(problem)
 	r.releasePair()
 }
@@ -127,10 +139,14 @@ func (r *receiver) publish(online *connection, problem error) {
 func (r *receiver) close() {
 	r.state.Store(&state{problem: errNotReceiving})
 	r.releasePair()
-	if r.db == nil {
-		return
+	if r.db != nil {
+		r.closeDatabase()
 	}
+}
+
+func (r *receiver) closeDatabase() {
 	if err := r.db.close(); err != nil {
-		r.log.Error("closing the linked device's file", "error", err)
+		r.log.Error("closing the linked device's database", "error", err)
 	}
+	r.db = nil
 }

@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/url"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,15 +14,18 @@ import (
 	"go.mau.fi/whatsmeow"
 
 	"switchboard/channels"
+	"switchboard/secrets"
 )
 
-// Options configure a Number. All are required.
+// Options configure a Number. All but Database are required.
 type Options struct {
 	Name    string        // the channel's name in the configuration
 	DataDir string        // the linked device is kept below it
 	MaxAge  time.Duration // older messages go to operators
 	Groups  string        // which messages of a group are answered: "off", "mention" or "all"
 	Log     *slog.Logger
+	// Database is the URL of a PostgreSQL database that keeps this channel's device, in place of DataDir.
+	Database secrets.Secret
 }
 
 // The values of Options.Groups that let a group in.
@@ -37,6 +38,7 @@ const (
 type Number struct {
 	options Options
 	log     *slog.Logger
+	home    home
 	socket  func(*whatsmeow.Client) socket
 
 	state    atomic.Pointer[state] // written by Receive
@@ -46,7 +48,6 @@ type Number struct {
 
 // state is what there is to send with. Either online or problem is set.
 type state struct {
-	account *account // nil while no phone is linked
 	online  *connection
 	problem error
 }
@@ -58,6 +59,7 @@ var _ interface {
 	channels.Addresser
 	channels.Pairer
 	channels.Checker
+	channels.Exclusive
 } = (*Number)(nil)
 
 var errNotReceiving = errors.New("not connected to WhatsApp")
@@ -67,25 +69,29 @@ func New(options Options) *Number {
 	n := &Number{
 		options:  options,
 		log:      options.Log.With("channel", options.Name),
+		home:     sqliteFile(DevicePath(options.DataDir, options.Name)),
 		socket:   func(client *whatsmeow.Client) socket { return client },
 		pairings: make(chan *pairing),
+	}
+	if options.Database != "" {
+		n.home = postgres{options.Database, silenceLimit}
 	}
 	n.state.Store(&state{problem: errNotReceiving})
 	return n
 }
 
+// OwnerOnly implements channels.Exclusive: a device has one connection, which carries everything.
+func (*Number) OwnerOnly() (receives, sends bool) { return true, true }
+
 // Check returns the number that the stored device is linked to. It does not ask WhatsApp, since a second
 // connection would displace that of a running gateway.
 func (n *Number) Check(ctx context.Context) (string, error) {
-	phone, err := storedPhone(ctx, n.path())
-	if err == nil && phone == "" {
-		return "", n.unlinked(notLinked).problem
+	stored, done, err := n.storedAccount(ctx)
+	if err != nil {
+		return "", err
 	}
-	return phone, err
-}
-
-func (n *Number) path() string {
-	return filepath.Join(n.options.DataDir, "whatsapp", url.PathEscape(n.options.Name)+".db")
+	defer done()
+	return chatID(stored.phone), nil
 }
 
 // online returns the connection, or a Temporary error that says why there is none.
