@@ -33,7 +33,7 @@ type postgresServer struct {
 }
 
 func startPostgres(t *testing.T) *postgresServer {
-	dir, err := os.MkdirTemp("", "pg") // a socket's path must be short
+	dir, err := os.MkdirTemp("", "pg") //nolint:usetesting // a socket's path must be short, and another user must reach it
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
 	data, passwordFile := filepath.Join(dir, "data"), filepath.Join(dir, "password")
