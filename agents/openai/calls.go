@@ -2,17 +2,13 @@ package openai
 
 import (
 	"crypto/rand"
-	"fmt"
 	"slices"
 	"strings"
 
 	"switchboard/agents"
 )
 
-const (
-	maxCalls = 128
-	idLength = 9
-)
+const idLength = 9
 
 // calls puts tool calls together from their pieces, which not every server numbers or names apart.
 type calls []*partialCall
@@ -28,7 +24,7 @@ func (c *calls) add(piece toolCall) error {
 	call := c.latest(piece)
 	if call == nil || call.endsBefore(piece) {
 		if len(*c) == maxCalls {
-			return fmt.Errorf("the answer has more than %d tool calls", maxCalls)
+			return errCalls
 		}
 		call = &partialCall{index: piece.Index}
 		*c = append(*c, call)

@@ -15,6 +15,7 @@ import (
 type chat struct {
 	*Options
 	settings sdk.ChatCompletionRequest // what every request holds
+	noTools  error                     // why the model takes no tools over this API, if it is known not to
 
 	// What stands in for the reasoning of a message that is not the model's own, where the server demands some.
 	standInContent   string
@@ -37,14 +38,22 @@ func newChat(o *Options) (*chat, error) {
 	case presets.ThoughtSignature:
 		c.standInSignature = fmt.Appendf(nil, `{"google":{"thought_signature":%q}}`, o.Dialect.StandIn)
 	}
+	equipped := c.settings
+	equipped.Tools = []sdk.Tool{{Type: sdk.ToolTypeFunction, Function: &sdk.FunctionDefinition{Name: "any"}}}
+	c.noTools = validate(equipped, nil)
 	return c, validate(c.settings, o.Temperature)
 }
 
-// supplement is the part of a request that the library's types cannot hold: they drop a temperature of 0, and
-// their messages lack most fields for reasoning. They would also encode each message twice.
-type supplement struct {
+// chatFields are a chat's supplement.
+type chatFields struct {
 	Temperature *float64      `json:"temperature,omitempty"`
+	Tools       []chatTool    `json:"tools,omitempty"`
 	Messages    []chatMessage `json:"messages"`
+}
+
+type chatTool struct {
+	Type     sdk.ToolType `json:"type"`
+	Function declaration  `json:"function"`
 }
 
 type chatMessage struct {
@@ -61,9 +70,12 @@ type chatCall struct {
 }
 
 func (c *chat) ask(ctx context.Context, call *exchange, request agents.Request, reply *draft) error {
+	if len(request.Tools) > 0 && c.noTools != nil {
+		return c.noTools
+	}
 	prompt := c.settings
-	prompt.Tools, prompt.ToolChoice = chatTools(request.Tools), c.toolChoice(request)
-	call.supplement = &supplement{Temperature: c.Temperature, Messages: c.messages(request)}
+	prompt.ToolChoice = c.toolChoice(request)
+	call.supplement = supplement{"messages", &chatFields{c.Temperature, chatTools(request.Tools), c.messages(request)}}
 	reader := chatReader{draft: reply, call: call}
 
 	if !call.streaming {
@@ -148,10 +160,10 @@ func chatContent(m agents.Message) any {
 	return parts
 }
 
-func chatTools(offered []agents.Tool) []sdk.Tool {
-	out := make([]sdk.Tool, len(offered))
+func chatTools(offered []agents.Tool) []chatTool {
+	out := make([]chatTool, len(offered))
 	for i, tool := range offered {
-		out[i] = sdk.Tool{Type: sdk.ToolTypeFunction, Function: new(definition(tool))}
+		out[i] = chatTool{sdk.ToolTypeFunction, declare(tool)}
 	}
 	return out
 }

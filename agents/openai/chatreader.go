@@ -7,8 +7,6 @@ import (
 	"io"
 
 	sdk "github.com/sashabaranov/go-openai"
-
-	"switchboard/conversation"
 )
 
 // chatReader reads a chat completion into a draft.
@@ -20,7 +18,7 @@ type chatReader struct {
 
 // envelope is a whole completion, or one chunk of a stream. The library's own types refuse or drop what some servers send.
 type envelope struct {
-	Choices []struct {
+	Choices [1]*struct { // any others are skipped
 		Message      message `json:"message"`
 		Delta        message `json:"delta"`
 		FinishReason string  `json:"finish_reason"`
@@ -37,18 +35,18 @@ type envelope struct {
 }
 
 type message struct {
-	Content          content           `json:"content"`
-	Refusal          string            `json:"refusal"`
-	ToolCalls        []toolCall        `json:"tool_calls"`
-	ReasoningContent loose             `json:"reasoning_content"`
-	Reasoning        loose             `json:"reasoning"`
-	ReasoningDetails []json.RawMessage `json:"reasoning_details"`
+	Content          content              `json:"content"`
+	Refusal          string               `json:"refusal"`
+	ToolCalls        few[toolCall]        `json:"tool_calls"`
+	ReasoningContent loose                `json:"reasoning_content"`
+	Reasoning        loose                `json:"reasoning"`
+	ReasoningDetails few[json.RawMessage] `json:"reasoning_details"`
 }
 
 func (r *chatReader) readWhole() error {
 	r.answer.preview = nil
 	reply, err := r.decode(r.call.whole)
-	if err != nil || len(reply.Choices) == 0 {
+	if err != nil || reply.Choices[0] == nil {
 		return err
 	}
 	message := &reply.Choices[0].Message
@@ -69,7 +67,7 @@ func (r *chatReader) readStream(stream *sdk.ChatCompletionStream) error {
 			return streamFailure(err)
 		}
 		chunk, err := r.decode(data)
-		if err == nil && len(chunk.Choices) > 0 {
+		if err == nil && chunk.Choices[0] != nil {
 			err = r.add(&chunk.Choices[0].Delta)
 		}
 		if err != nil {
@@ -83,7 +81,9 @@ func (r *chatReader) add(m *message) error {
 	r.answer.write(cmp.Or(string(m.Content), m.Refusal))
 	r.thoughts.content = append(r.thoughts.content, m.ReasoningContent...)
 	r.thoughts.plain = append(r.thoughts.plain, m.Reasoning...)
-	r.thoughts.details = append(r.thoughts.details, m.ReasoningDetails...)
+	if r.thoughts.details = append(r.thoughts.details, m.ReasoningDetails...); len(r.thoughts.details) > maxDetails {
+		return errDetails
+	}
 	for _, piece := range m.ToolCalls {
 		if err := r.calls.add(piece); err != nil {
 			return err
@@ -97,10 +97,10 @@ func (r *chatReader) decode(data []byte) (*envelope, error) {
 	var e envelope
 	err := r.call.decode(data, "chat completion", &e)
 	if e.Usage != nil {
-		r.usage = conversation.Usage{Input: e.Usage.Input, Output: e.Usage.Output, Cached: e.Usage.Details.Cached}
+		r.usage = usageOf(e.Usage.Input, e.Usage.Output, e.Usage.Details.Cached)
 	}
 	switch {
-	case err != nil || len(e.Choices) == 0:
+	case err != nil || e.Choices[0] == nil:
 		return &e, err
 	case e.Choices[0].Error != "":
 		return &e, r.call.failure([]byte(e.Choices[0].Error))
@@ -111,4 +111,4 @@ func (r *chatReader) decode(data []byte) (*envelope, error) {
 	return &e, nil
 }
 
-func (e *envelope) failed() bool { return e.Error != "" || e.Message != "" && len(e.Choices) == 0 }
+func (e *envelope) failed() bool { return e.Error != "" || e.Message != "" && e.Choices[0] == nil }

@@ -71,7 +71,7 @@ func (e *Embedder) appendVectors(ctx context.Context, call *exchange, vectors []
 		return nil, err
 	}
 	var list struct {
-		Data []sdk.Embedding `json:"data"`
+		Data few[sdk.Embedding] `json:"data"`
 		trouble
 	}
 	if err := call.decode(call.whole, "list of embeddings", &list); err != nil {

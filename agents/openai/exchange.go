@@ -10,18 +10,14 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	sdk "github.com/sashabaranov/go-openai"
 )
 
+// What is read, and waited for, after a stream's last event so that its connection can serve again.
 const (
-	maxReplyBytes = 16 << 20
-	maxErrorBytes = 64 << 10
-
-	// What is read, and waited for, after a stream's last event so that its connection can serve again.
 	drainBytes = 4 << 10
 	drainTime  = 100 * time.Millisecond
 )
@@ -30,7 +26,7 @@ const (
 // errors of other shapes or under HTTP 200, and the fields that its types lack.
 type exchange struct {
 	server     *server
-	supplement *supplement // may be nil
+	supplement supplement // may be zero
 	streaming  bool
 
 	header http.Header
@@ -48,10 +44,11 @@ func (e *exchange) library() *sdk.Client {
 // Do implements the library's HTTPDoer.
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	maps.Copy(request.Header, e.server.header)
-	if e.supplement != nil {
+	if e.supplement.fields != nil {
 		if err := e.supplement.addTo(request); err != nil {
 			return nil, fmt.Errorf("encoding the request: %w", err)
 		}
+		e.supplement = supplement{} // thousands of calls may be waiting for their answers
 	}
 	response, err := e.server.client.Do(request)
 	if err != nil {
@@ -60,6 +57,10 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	e.header = response.Header
 	reply, ok := http.MaxBytesReader(nil, response.Body, maxReplyBytes), response.StatusCode/100 == 2
 
+	if ok && response.ContentLength > maxReplyBytes {
+		_ = reply.Close()
+		return nil, errReplySize
+	}
 	if ok && e.streaming && strings.HasPrefix(e.header.Get("Content-Type"), "text/event-stream") {
 		e.stream = reply
 		response.Body = io.NopCloser(newDataLines(reply))
@@ -79,10 +80,12 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 
 // decode reads a body, or a piece of a stream, that should be of the named kind.
 func (e *exchange) decode(data []byte, kind string, into payload) error {
-	if err := json.Unmarshal(data, into); err != nil { // the data stays out of the error, since it may hold the answer or reasoning
+	switch err := json.Unmarshal(data, into); {
+	case errors.Is(err, errItems):
+		return err
+	case err != nil: // the data stays out of the error, since it may hold the answer or reasoning
 		return temporary("the answer (%s) is no %s: %v", e.header.Get("Content-Type"), kind, err)
-	}
-	if into.failed() {
+	case into.failed():
 		return e.failure(data)
 	}
 	return nil
@@ -102,27 +105,6 @@ func (e *exchange) close(abort func()) {
 	_ = e.stream.Close()
 }
 
-// addTo puts the supplement's fields in the place of the empty messages in a request that the library has built.
-func (s *supplement) addTo(request *http.Request) error {
-	built := make([]byte, request.ContentLength)
-	if _, err := io.ReadFull(request.Body, built); err != nil {
-		return err
-	}
-	before, after, found := bytes.Cut(built, []byte(`"messages":null`))
-	if !found {
-		return errors.New("it has no place for the messages")
-	}
-	fields, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	body := slices.Concat(before, fields[1:len(fields)-1], after)
-	request.ContentLength = int64(len(body))
-	request.Body = io.NopCloser(bytes.NewReader(body))
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	return nil
-}
-
 // dataLines passes on only the data lines of an event stream. The library gives up after a run of keep-alive
 // comments, garbles an error that follows one, and loses a last line that has no line break.
 type dataLines struct {
@@ -132,7 +114,7 @@ type dataLines struct {
 
 func newDataLines(body io.Reader) *dataLines {
 	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, 2*maxReplyBytes) // the body's own cap is reached first
+	lines.Buffer(nil, maxLineBytes)
 	return &dataLines{lines: lines}
 }
 

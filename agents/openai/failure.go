@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/tls"
@@ -61,7 +62,10 @@ func transportFailure(step string, err error) error {
 		err = withURL.Err // the URL may hold credentials
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return fmt.Errorf("the answer is larger than %d MiB", maxReplyBytes>>20)
+		return errReplySize
+	}
+	if errors.Is(err, bufio.ErrTooLong) {
+		return errLineSize
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || errors.Is(err, http.ErrSchemeMismatch) {
 		return fmt.Errorf("%s: %w", step, err)
@@ -102,15 +106,15 @@ func providerFailure(status int, header http.Header, body []byte) error {
 // fault is a server's account of an error.
 type fault struct {
 	Message, Type, Code loose
-	Details             []struct{ RetryDelay string }
+	Details             [8]struct{ RetryDelay string }
 	Error               loose // the wrapper, where there is one
 }
 
 // parseFault reads OpenAI's wrapped error, Gemini's array of them, Mistral's bare one, and anything else as plain text.
 func parseFault(body []byte) fault {
 	body = bytes.TrimSpace(body)
-	var list []json.RawMessage
-	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+	var list [1]json.RawMessage
+	if json.Unmarshal(body, &list) == nil && list[0] != nil {
 		body = list[0]
 	}
 	var f fault

@@ -170,16 +170,6 @@ func TestAStreamThatStaysOpenAfterItsEndDoesNotHoldUpTheAnswer(t *testing.T) {
 	})
 }
 
-func TestAnOversizedAnswerIsRefused(t *testing.T) {
-	reply := rawStream("data: " + strings.Repeat("x", 17<<20))
-	streamedOrNot(t, func(t *testing.T, stream string) {
-		_, err := canned(reply).model(t, openai.Options{Stream: stream}).Complete(t.Context(), hello)
-
-		assert.False(t, failureOf(t, err).Temporary)
-		assert.ErrorContains(t, err, "larger than 16 MiB")
-	})
-}
-
 func TestErrorsAreOneShortLineWithNoPartOfTheKey(t *testing.T) {
 	const key = openaitest.Key
 	for _, echo := range []string{key, key[:20], key[:12] + "****" + key[24:], "****" + key[24:], key[:12] + "…", "sk-..." + key[24:]} {

@@ -71,7 +71,9 @@ func streamedOrNot(t *testing.T, test func(t *testing.T, stream string)) {
 type inMemory func(*http.Request) (contentType string, body io.ReadCloser)
 
 func (answer inMemory) RoundTrip(request *http.Request) (*http.Response, error) {
-	_ = request.Body.Close()
+	if request.Body != nil {
+		defer func() { _ = request.Body.Close() }()
+	}
 	contentType, body := answer(request)
 	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {contentType}}, Body: body}, nil
 }

@@ -77,13 +77,20 @@ func isObject(text []byte) bool {
 	return bytes.HasSuffix(bytes.TrimSpace(text), []byte("}")) && json.Valid(text)
 }
 
-// definition completes the schema of a tool without arguments, which OpenAI refuses when it is bare.
-func definition(tool agents.Tool) sdk.FunctionDefinition {
+// declaration is a tool as both APIs describe it.
+type declaration struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// declare completes the schema of a tool without arguments, which OpenAI refuses when it is bare.
+func declare(tool agents.Tool) declaration {
 	schema := tool.Parameters
 	if !bytes.Contains(schema, []byte(`"properties"`)) {
 		fields := map[string]json.RawMessage{"type": []byte(`"object"`), "properties": []byte(`{}`)}
 		_ = json.Unmarshal(schema, &fields) // a missing schema adds nothing
 		schema, _ = json.Marshal(fields)
 	}
-	return sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: schema}
+	return declaration{tool.Name, tool.Description, schema}
 }

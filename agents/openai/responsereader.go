@@ -20,8 +20,8 @@ type responseReader struct {
 
 // response keeps its output undecoded, so that it can go back as it came.
 type response struct {
-	Status     sdk.ResponseStatus `json:"status"`
-	Output     []json.RawMessage  `json:"output"`
+	Status     sdk.ResponseStatus   `json:"status"`
+	Output     few[json.RawMessage] `json:"output"`
 	Incomplete struct {
 		Reason string `json:"reason"`
 	} `json:"incomplete_details"`
@@ -77,7 +77,9 @@ func (r *responseReader) readStream(stream *sdk.ResponseStream) error {
 		case sdk.ResponseStreamEventOutputTextDelta, sdk.ResponseStreamEventRefusalDelta:
 			r.answer.write(string(e.Delta))
 		case sdk.ResponseStreamEventOutputItemDone:
-			items = append(items, e.Item)
+			if items = append(items, e.Item); len(items) > maxItems {
+				return errItems
+			}
 		case sdk.ResponseStreamEventCompleted, sdk.ResponseStreamEventIncomplete, sdk.ResponseStreamEventFailed:
 			r.usage = e.Response.usage()
 			e.Response.Status = sdk.ResponseStatus(strings.TrimPrefix(string(e.Type), "response."))
@@ -90,7 +92,7 @@ func (r *responseReader) readStream(stream *sdk.ResponseStream) error {
 }
 
 func (r *response) usage() conversation.Usage {
-	return conversation.Usage{Input: r.Usage.Input, Output: r.Usage.Output, Cached: r.Usage.Details.Cached}
+	return usageOf(r.Usage.Input, r.Usage.Output, r.Usage.Details.Cached)
 }
 
 func (r *responseReader) end(whole *response) error {

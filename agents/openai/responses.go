@@ -30,14 +30,27 @@ func newResponses(o *Options) (*responses, error) {
 	return r, validate(sample, o.Temperature)
 }
 
+// responseFields are a response's supplement.
+type responseFields struct {
+	Instructions string         `json:"instructions,omitempty"`
+	Tools        []responseTool `json:"tools,omitempty"`
+	Input        []any          `json:"input"`
+}
+
+type responseTool struct {
+	Type sdk.ToolType `json:"type"`
+	declaration
+	Strict bool `json:"strict"` // always sent as false, since strict mode refuses most schemas
+}
+
 func (r *responses) ask(ctx context.Context, call *exchange, request agents.Request, reply *draft) error {
 	prompt := r.settings
-	prompt.Instructions, prompt.Input, prompt.ToolChoice = request.System, r.input(request.Messages), r.toolChoice(request)
-	for _, offered := range request.Tools {
-		tool := sdk.NewResponseFunctionTool(definition(offered))
-		tool.Parameters["strict"] = false // the library leaves it out, and strict mode refuses most schemas
-		prompt.Tools = append(prompt.Tools, tool)
+	prompt.ToolChoice = r.toolChoice(request)
+	tools := make([]responseTool, len(request.Tools))
+	for i, tool := range request.Tools {
+		tools[i] = responseTool{Type: sdk.ToolTypeFunction, declaration: declare(tool)}
 	}
+	call.supplement = supplement{"input", &responseFields{request.System, tools, r.input(request.Messages)}}
 	reader := responseReader{draft: reply, call: call}
 
 	if !call.streaming {
@@ -56,7 +69,7 @@ func (r *responses) ask(ctx context.Context, call *exchange, request agents.Requ
 	return reader.readStream(stream)
 }
 
-// input is the library's untyped list of items.
+// input is a list of items of several types.
 func (r *responses) input(messages []agents.Message) []any {
 	items := make([]any, 0, len(messages))
 	var ids callIDs

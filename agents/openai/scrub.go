@@ -53,7 +53,7 @@ func scrub(err error, all []secrets.Secret) string {
 
 // oneLine bounds a text, and keeps it from forging lines in a log or steering a terminal.
 func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	words := strings.FieldsFunc(text[:min(len(text), maxErrorBytes)], func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	line := []rune(strings.Join(words, " "))
 	if len(line) > maxErrorLength {
 		line = append(line[:maxErrorLength], '…')

@@ -1,6 +1,9 @@
 package openai
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strconv"
+)
 
 // payload is something that a server sends under HTTP 200, which may be an error all the same.
 type payload interface{ failed() bool }
@@ -31,9 +34,9 @@ type content string
 
 func (c *content) UnmarshalJSON(raw []byte) error {
 	if raw[0] != '[' {
-		return json.Unmarshal(raw, (*string)(c))
+		return unquote(raw, (*string)(c))
 	}
-	var parts []struct{ Type, Text, Refusal string }
+	var parts few[struct{ Type, Text, Refusal string }]
 	if err := json.Unmarshal(raw, &parts); err != nil {
 		return err
 	}
@@ -52,8 +55,17 @@ type loose string
 
 func (l *loose) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' || raw[0] == 'n' {
-		return json.Unmarshal(raw, (*string)(l))
+		return unquote(raw, (*string)(l))
 	}
 	*l = loose(raw)
+	return nil
+}
+
+// unquote decodes a value that is known to be valid JSON. Go reads most JSON strings alike, and refuses the rest,
+// which spares scanning them twice more.
+func unquote(raw []byte, into *string) (err error) {
+	if *into, err = strconv.Unquote(string(raw)); err != nil {
+		return json.Unmarshal(raw, into)
+	}
 	return nil
 }
