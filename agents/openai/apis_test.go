@@ -159,13 +159,13 @@ func TestAResponseFailsAsACompletionDoes(t *testing.T) {
 }
 
 func TestAResponseIsPreviewedAsItGrows(t *testing.T) {
-	model := newModel(t, openaitest.New(t, openaitest.Always(openaitest.Say("Hello there"))).URL, openai.Options{API: "responses"})
+	model := newModel(t, openaitest.New(t, openaitest.Always(openaitest.Say("Hello to you"))).URL, openai.Options{API: "responses"})
 	watch(t, model)
 
 	answer, previews := watch(t, model)
 
-	assert.Equal(t, "Hello there", answer)
-	assert.Equal(t, []string{"Hello", "Hello ther", "Hello there"}, previews)
+	assert.Equal(t, "Hello to you", answer)
+	assert.Equal(t, []string{"Hello", "Hello to y", "Hello to you"}, previews)
 }
 
 func TestAResponsesMessagesAndRefusalsAreItsTextAndUnsealedReasoningIsNotKept(t *testing.T) {

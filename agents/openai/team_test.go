@@ -1,7 +1,9 @@
 package openai_test
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"sync"
 	"testing"
 
@@ -20,10 +22,11 @@ import (
 type stock struct {
 	mu     sync.Mutex
 	looked []string
+	risk   agents.Risk
 }
 
 func (s *stock) Actions(context.Context) ([]agents.Action, error) {
-	return []agents.Action{{Tool: agents.Tool{Name: "look"}, Risk: agents.Read, Run: func(_ context.Context, call agents.Invocation) (agents.Result, error) {
+	return []agents.Action{{Tool: agents.Tool{Name: "look"}, Risk: cmp.Or(s.risk, agents.Read), Run: func(_ context.Context, call agents.Invocation) (agents.Result, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.looked = append(s.looked, string(call.Arguments))
@@ -31,16 +34,57 @@ func (s *stock) Actions(context.Context) ([]agents.Action, error) {
 	}}}, nil
 }
 
-// draft runs a turn of a shop whose first agents, sales and workshop, have these models.
-func draft(t *testing.T, tools *stock, models ...agents.Model) (string, conversation.Run) {
+// shop is a team whose first agents, sales and workshop, have these models.
+func shop(t *testing.T, tools *stock, models ...agents.Model) *agents.Team {
 	spec := agentstest.New(t, agentstest.ByTopic).Shop()
 	for i, model := range models {
 		spec.Members[i].Model, spec.Members[i].Tools = model, []agents.Toolbox{tools}
 	}
-	answer := agents.NewTeam(spec).Begin().Draft(t.Context(), agents.Turn{
-		Handling: "sales", Lines: []conversation.Line{{Role: conversation.Customer, Text: "Can you fit this tyre?"}},
-	})
+	return agents.NewTeam(spec)
+}
+
+func question(desk agents.Desk) agents.Turn {
+	return agents.Turn{Handling: "sales", Desk: desk, Lines: []conversation.Line{{Role: conversation.Customer, Text: "Can you fit this tyre?"}}}
+}
+
+func draft(t *testing.T, tools *stock, models ...agents.Model) (string, conversation.Run) {
+	answer := shop(t, tools, models...).Begin().Draft(t.Context(), question(nil))
 	return answer.Text, answer.Record
+}
+
+// desk keeps the last journal, as a store would.
+type desk struct {
+	agents.Desk
+	journal []byte
+}
+
+func (d *desk) Checkpoint(journal conversation.Journal, _ []agents.Attachment) (err error) {
+	d.journal, err = json.Marshal(journal)
+	return err
+}
+
+func (*desk) Outlast() context.Context { return context.Background() }
+
+func (*desk) Spend(conversation.Usage) error { return nil }
+
+func TestReasoningReturnsToItsProviderAfterARestart(t *testing.T) {
+	for _, name := range thinkers {
+		t.Run(name, func(t *testing.T) {
+			look := openaitest.Reply{Calls: []openaitest.Call{{Name: "look"}}}
+			server := openaitest.Play(t, name, openaitest.InOrder(look, openaitest.Say("Lost."), openaitest.Say("Yes.")))
+			options, tools := play(t, name, "never").options, &stock{risk: agents.Write}
+			var before desk
+			shop(t, tools, newModel(t, server.URL, options)).Begin().Draft(t.Context(), question(&before))
+			var stored conversation.Journal
+			require.NoError(t, json.Unmarshal(before.journal, &stored))
+
+			answer := shop(t, tools, newModel(t, server.URL, options)).Resume(stored).Draft(t.Context(), question(&desk{}))
+
+			require.Equal(t, "Yes.", answer.Text, answer.Record.Problem)
+			assert.Equal(t, server.Await(1).Thought(), server.Await(3).Messages[2].Thought)
+			assert.Len(t, tools.looked, 1)
+		})
+	}
 }
 
 func TestATeamHandsOffToAnotherProviderMidTurnAndEachAgentPaysItsOwnPrice(t *testing.T) {
