@@ -136,7 +136,7 @@ var formats = map[string]format{
 		valid: isAPIURL,
 	},
 	"redis_url": {
-		name: "a Redis URL", fix: "write redis://host:6379, or rediss:// for TLS, and percent-encode any symbols in a password",
+		name: "a Redis URL", fix: "write redis://host:6379, or rediss:// for TLS, with any further hosts as ?addr=host:port, and percent-encode any symbols in a password",
 		tidy: strings.TrimSpace, valid: func(text string) bool { return parseURL(text, "redis", "rediss") != nil },
 	},
 	"postgres_url": {

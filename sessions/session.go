@@ -19,10 +19,16 @@ type Mark string
 // IDOf derives the session of an address.
 func IDOf(a conversation.Address) ID { return ID(digest(a.Channel, a.Account, a.Chat, a.Topic)) }
 
-// MarkOf derives the mark of a platform's message ID within a session.
-func MarkOf(session ID, message string) Mark { return Mark(digest(string(session), message)) }
+// MarkOf derives the mark of a platform's message ID within a session. It ends like the session's ID,
+// so that a store that is split by that character knows where a mark belongs.
+func MarkOf(session ID, message string) Mark {
+	return Mark(digest(string(session), message)[1:] + string(session[max(0, len(session)-1):]))
+}
 
-var alphabet = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
+// Alphabet is the characters of IDs and marks.
+const Alphabet = "0123456789abcdefghjkmnpqrstvwxyz"
+
+var alphabet = base32.NewEncoding(Alphabet)
 
 func digest(parts ...string) string {
 	joined := make([]byte, 0, 128)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"time"
 
 	"switchboard/conversation"
@@ -30,6 +31,8 @@ var (
 	ErrLeaseLost = errors.New("the lease on the session was lost")
 	// ErrConflict means that a document was not at the version that a write built on.
 	ErrConflict = errors.New("it was changed by someone else meanwhile")
+	// ErrNotEmpty means that an import would have mixed two installs.
+	ErrNotEmpty = errors.New("the store already holds data: restore into a new data_dir or an empty Redis")
 )
 
 // Store keeps sessions. It holds primitives, and the router the policy. A write is durable once it has returned,
@@ -79,6 +82,11 @@ type Store interface {
 	Announce(ctx context.Context, notice []byte) error
 	// Listen hands over the other gateways' notices, one at a time, until ctx ends. It rides out failures.
 	Listen(ctx context.Context, heard func(notice []byte))
+
+	Exporter
+	// Import fills an empty store with what one exported, all or nothing: an error among the records undoes it.
+	// The error is ErrNotEmpty if the store holds anything.
+	Import(ctx context.Context, records iter.Seq2[Record, error]) error
 
 	// Ping reports whether the store can be reached.
 	Ping(ctx context.Context) error

@@ -2,8 +2,8 @@ package redis
 
 import (
 	"fmt"
-	"hash/crc32"
 	"strconv"
+	"strings"
 
 	"switchboard/sessions"
 )
@@ -14,9 +14,9 @@ import (
 //	switchboard:{NN}:session:ID     hash: its fields, and inbox:N, line:N, run:N, notes:N, blob:NAME and list:LABEL
 //	switchboard:{NN}:ready:CHANNEL  sorted set of sessions by due time, or by the end of their lease
 //	switchboard:{NN}:list:LABEL     sorted set of sessions by last message; all of them under the empty label
-//	switchboard:{NN}:fence          the last fence handed out
 //	switchboard:{NN}:mark:MARK      a message that was accepted; expires
 //	switchboard:setting:NAME        what Remember keeps
+//	switchboard:restoring           there while an import is unfinished
 //	switchboard:hold:NAME           hash: a named lease's holder and end; expires
 //	switchboard:{documents}:names:KIND   sorted set of names
 //	switchboard:{documents}:bodies:KIND  hash: body:NAME and version:NAME
@@ -34,15 +34,16 @@ var shards = func() (all [16]shard) {
 	return all
 }()
 
-func shardOf(id sessions.ID) shard { return shards[crc32.ChecksumIEEE([]byte(id))%uint32(len(shards))] }
+// shardOf goes by the last character, which a session and its marks have in common.
+func shardOf[Hash sessions.ID | sessions.Mark](hash Hash) shard {
+	return shards[max(0, strings.IndexAny(sessions.Alphabet, string(hash[max(0, len(hash)-1):])))%len(shards)]
+}
 
 func sessionKey(id sessions.ID) string { return string(shardOf(id)) + "session:" + string(id) }
 
 func (s shard) ready(channel string) string { return string(s) + "ready:" + channel }
 
 func (s shard) list(label sessions.Label) string { return string(s) + listField(label) }
-
-func (s shard) fence() string { return string(s) + "fence" }
 
 func (s shard) mark(m sessions.Mark) string { return string(s) + "mark:" + string(m) }
 
@@ -62,6 +63,10 @@ const (
 	bodiesPrefix = prefix + "{documents}:bodies:"
 )
 
+const restoringKey = prefix + "restoring"
+
 func holdKey(name string) string { return prefix + "hold:" + name }
 
 func settingKey(name string) string { return prefix + "setting:" + name }
+
+func inboxField(seq int64) string { return "inbox:" + strconv.FormatInt(seq, 10) }

@@ -73,7 +73,7 @@ func memberOf(entry goredis.Z) sessions.ID { return sessions.ID(entry.Member.(st
 func takeCall(id sessions.ID, channel, dueBy string) *call {
 	return &call{
 		script: takeScript,
-		keys:   []string{sessionKey(id), shardOf(id).ready(channel), shardOf(id).fence()},
+		keys:   []string{sessionKey(id), shardOf(id).ready(channel)},
 		args:   []any{string(id), leaseEnd(), dueBy},
 	}
 }

@@ -47,7 +47,7 @@ func (s *Store) Lines(ctx context.Context, id sessions.ID, span sessions.Span) (
 		if len(stored.Line) == 0 {
 			continue
 		}
-		line, err := stored.Decode()
+		line, err := record.DecodeLine(stored)
 		if err != nil {
 			return nil, err
 		}

@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
-	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"switchboard/secrets"
 	"switchboard/sessions"
@@ -24,9 +21,9 @@ import (
 // go-redis would print, outside our log, failures that it also returns.
 func init() { logging.Disable() }
 
-// Store is a sessions.Store on a Redis server.
+// Store is a sessions.Store on Redis.
 type Store struct {
-	client *goredis.Client
+	client goredis.UniversalClient
 	calls  *batch.Queue[*call]
 
 	self    string // starts each notice from this gateway
@@ -34,42 +31,45 @@ type Store struct {
 	poll    time.Duration
 }
 
-// Open connects to the server at a redis:// or rediss:// URL, and checks that it is fit to keep messages.
+// Open connects to the server, Sentinels or Cluster at a redis:// or rediss:// URL, and checks that it is fit to keep messages.
 func Open(ctx context.Context, address secrets.Secret, log *slog.Logger) (*Store, error) {
-	plain, every, _ := strings.Cut(string(address), "?poll=")
-	poll, _ := time.ParseDuration(every)
-	options, err := goredis.ParseURL(plain)
-	if _, malformed := errors.AsType[*url.Error](err); malformed {
-		return nil, errors.New("redis is not a URL such as redis://:password@host:6379/0") // err would quote the password
-	} else if err != nil {
+	s, err := OpenToRestore(ctx, address, log)
+	if err != nil {
 		return nil, err
 	}
-	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	s := &Store{client: goredis.NewClient(options), self: rand.Text(), notices: prefix + "notices:" + strconv.Itoa(options.DB), poll: poll}
-	s.calls = batch.New(s.flush)
-	if err := s.check(ctx, log); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening Redis at %s: %w", options.Addr, err), s.Close())
+	unfinished, err := s.client.Exists(ctx, restoringKey).Result()
+	if unfinished > 0 {
+		err = errors.New("a restore into it is under way or was cut short: let it finish, or run it again")
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening Redis: %w", err), s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) check(ctx context.Context, log *slog.Logger) error {
-	// INFO, because managed services block CONFIG.
-	info := s.client.InfoMap(ctx)
-	if err := info.Err(); err != nil {
-		return err
+// OpenToRestore is Open, but also opens what an unfinished Import left, so that another can replace it.
+func OpenToRestore(ctx context.Context, address secrets.Secret, log *slog.Logger) (*Store, error) {
+	options, poll, err := parseAddress(address)
+	if err != nil {
+		return nil, fmt.Errorf("reading the redis setting: %w", err)
 	}
-	version := info.Item("Server", "redis_version")
-	if major, err := strconv.Atoi(strings.Split(version, ".")[0]); err == nil && major < 7 {
-		return fmt.Errorf("it is version %s, and 7.0 or later is needed", version)
+	// Notices reach every database of a server.
+	s := &Store{client: connect(ctx, options), self: rand.Text(), notices: prefix + "notices:" + strconv.Itoa(options.DB), poll: poll}
+	s.calls = batch.New(s.flush)
+	err = s.eachPrimary(ctx, func(ctx context.Context, server *goredis.Client) error { return checkServer(ctx, server, log) })
+	if err == nil {
+		err = s.checkFormat(ctx)
 	}
-	if policy := info.Item("Memory", "maxmemory_policy"); policy != "" && policy != "noeviction" {
-		return fmt.Errorf("its maxmemory-policy is %s, so it may drop conversations: set it to noeviction", policy)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening Redis at %s: %w", options.Addrs[0], err), s.Close())
 	}
-	if info.Item("Persistence", "aof_enabled") != "1" {
-		log.Warn("Redis has no append-only file, so it loses recent messages if it crashes: set appendonly yes")
-	}
-	stored, err := s.Remember(ctx, "format", strconv.Itoa(sessions.Format))
+	return s, nil
+}
+
+const formatSetting = "format"
+
+func (s *Store) checkFormat(ctx context.Context) error {
+	stored, err := s.Remember(ctx, formatSetting, strconv.Itoa(sessions.Format))
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,9 @@ func (s *Store) Hold(ctx context.Context, name, holder string, d time.Duration) 
 }
 
 // Ping implements sessions.Store.
-func (s *Store) Ping(ctx context.Context) error { return s.client.Ping(ctx).Err() }
+func (s *Store) Ping(ctx context.Context) error {
+	return s.eachPrimary(ctx, func(ctx context.Context, server *goredis.Client) error { return server.Ping(ctx).Err() })
+}
 
 // Close implements sessions.Store.
 func (s *Store) Close() error { return s.client.Close() }

@@ -79,7 +79,7 @@ func TestASessionsKeysShareOneHashTagWhateverItsChannelIsCalled(t *testing.T) {
 	require.NoError(t, err)
 
 	keys := connect(t, server).Keys(t.Context(), "*{*").Val()
-	require.Len(t, keys, 5)
+	require.Len(t, keys, 4)
 	shard, _, _ := strings.Cut(keys[0], "}")
 	for _, key := range keys {
 		assert.Regexp(t, `^switchboard:\{\d\d\}:`, key)

@@ -25,6 +25,7 @@ var (
 	holdScript     = script("hold", "allow-oom")
 	writeScript    = script("write", "")
 	deleteScript   = script("write", "allow-oom")
+	exportScript   = script("export", "no-writes")
 	readScript     = script("read", "no-writes")
 )
 

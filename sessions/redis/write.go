@@ -57,7 +57,7 @@ func acceptCall(a sessions.Arrival) *call {
 	}
 	c := &call{
 		script: acceptScript,
-		keys:   []string{sessionKey(a.Session), shard.ready(a.Contact.Channel), shard.fence(), shard.list("")},
+		keys:   []string{sessionKey(a.Session), shard.ready(a.Contact.Channel), shard.list("")},
 		args:   []any{string(a.Session), record.Contact(a.Contact), micros(time.Now()), until, a.Aside},
 	}
 	for _, item := range a.Items {
@@ -86,21 +86,22 @@ func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Save
 		change.Release, micros(change.Due), change.Consume, len(change.Leave), "state", record.State(change.State))
 	c.addLists(change.Lease.Session, change.Leave...)
 	c.addLists(change.Lease.Session, change.Join...)
-	for _, label := range change.Join {
-		c.args = append(c.args, listField(label), "")
-	}
 	c.addBlobs(change.Blobs)
 	for _, line := range record.Lines(change.Lines) {
-		c.args = append(c.args, lineField(line.Seq), line.Line)
-		if line.Run != nil {
-			c.args = append(c.args, runField(line.Seq), line.Run)
-		}
+		c.args = appendLine(c.args, line)
 	}
 	r, err := s.ask(ctx, c, sessions.ErrLeaseLost)
 	if err != nil {
 		return sessions.Saved{}, fmt.Errorf("saving a session: %w", err)
 	}
 	return sessions.Saved{Applied: r.flag(), Released: r.flag(), Inbox: r.inbox()}, nil
+}
+
+func appendLine(fields []any, line record.Line) []any {
+	if fields = append(fields, lineField(line.Seq), line.Line); line.Run != nil {
+		fields = append(fields, runField(line.Seq), line.Run)
+	}
+	return fields
 }
 
 // Annotate implements sessions.Store.

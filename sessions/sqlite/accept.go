@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"hash/crc32"
 	"time"
 
 	"switchboard/sessions"
@@ -91,7 +91,7 @@ func (s *Store) unseen(items []sessions.Item, now time.Time) (fresh [][]byte, _ 
 		}
 		fresh = append(fresh, item.Body)
 		// Marks are hashes, so one in 32 sweeps the stretch after it: pruning keeps pace with no timer and no index.
-		if strings.HasSuffix(string(item.Mark), "0") {
+		if crc32.ChecksumIEEE([]byte(item.Mark))%32 == 0 {
 			err := s.writer.exec(`DELETE FROM marks WHERE mark IN (
 				SELECT mark FROM (SELECT * FROM marks WHERE mark > ? ORDER BY mark LIMIT 96) WHERE expires < ?)`,
 				string(item.Mark), now.UnixMicro())

@@ -71,7 +71,7 @@ func scanDocument(from scanner) (d sessions.Document, err error) {
 }
 
 // Read implements sessions.Store.
-func (s *Store) Read(_ context.Context, q sessions.Query) ([]sessions.Document, error) {
+func (s *Reader) Read(_ context.Context, q sessions.Query) ([]sessions.Document, error) {
 	query := selectDocuments + "WHERE kind = ? AND name >= ? AND name < ? ORDER BY name"
 	if q.Reverse {
 		query += " DESC"

@@ -32,11 +32,11 @@ func (s *Store) Get(ctx context.Context, id sessions.ID) (sessions.Session, erro
 // Lines implements sessions.Store.
 func (s *Store) Lines(_ context.Context, id sessions.ID, span sessions.Span) ([]conversation.Line, error) {
 	read := func(from scanner) (conversation.Line, error) {
-		var l record.Line
-		if err := from.Scan(&l.Seq, &l.Line, &l.Run, &l.Notes); err != nil {
+		l, err := scanLine(from)
+		if err != nil {
 			return conversation.Line{}, err
 		}
-		return l.Decode()
+		return record.DecodeLine(l)
 	}
 	lines, err := collect(s.readers, read, `SELECT seq, line, iif(?1, run, NULL), iif(?1, notes, '') FROM lines
 		WHERE session = (SELECT key FROM sessions WHERE id = ?2) AND seq >= ?3 AND seq < ?4 ORDER BY seq`,
@@ -48,7 +48,7 @@ func (s *Store) Lines(_ context.Context, id sessions.ID, span sessions.Span) ([]
 }
 
 // Blob implements sessions.Store.
-func (s *Store) Blob(_ context.Context, id sessions.ID, name string) ([]byte, error) {
+func (s *Reader) Blob(_ context.Context, id sessions.ID, name string) ([]byte, error) {
 	data, err := column[[]byte](s.readers.row("SELECT data FROM blobs WHERE session = (SELECT key FROM sessions WHERE id = ?) AND name = ?", string(id), name))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, sessions.ErrNotFound

@@ -38,3 +38,8 @@ func (d *database) items(key, first, end int64) ([][]byte, error) {
 	return collect(d, column[[]byte], "SELECT item FROM inbox WHERE session = ? AND seq >= ? AND seq < ? ORDER BY seq",
 		key, first, min(end, first+sessions.InboxPage))
 }
+
+func scanLine(from scanner) (l record.Line, err error) {
+	err = from.Scan(&l.Seq, &l.Line, &l.Run, &l.Notes)
+	return l, err
+}

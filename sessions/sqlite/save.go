@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -132,14 +133,11 @@ func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
 		}
 		return s.writer.exec("DELETE FROM sessions WHERE key = ?", r.key)
 	})
-	if err == nil {
-		err = s.scrub()
+	if err == nil || errors.Is(err, sessions.ErrNotFound) { // an earlier call may have failed halfway
+		err = cmp.Or(s.scrub(), err)
 	}
 	if err != nil {
 		return fmt.Errorf("erasing a session: %w", err)
 	}
 	return nil
 }
-
-// scrub empties the write-ahead log, which still holds the pages as they were.
-func (s *Store) scrub() error { return s.readers.exec("PRAGMA wal_checkpoint(TRUNCATE)") }

@@ -26,10 +26,13 @@ const fileName = "switchboard.db"
 
 // Store is a sessions.Store in a folder.
 type Store struct {
+	Reader
 	lock    *flock.Flock
 	writer  *database
-	readers *database
 	writes  *batch.Queue[func() error]
+	scrubs  *batch.Queue[struct{}]
+	writing chan struct{} // a lock on the writer, and on changed and fence
+	changed changes
 	fence   int64 // the last one handed out; it can start again at 0, since no lease outlives the process
 
 	mu    sync.Mutex
@@ -47,8 +50,8 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("another gateway is using %s: stop it, choose another data_dir, or share the work through redis", dir)
 	}
-	s := &Store{lock: lock, holds: map[string]hold{}}
-	s.writes = batch.New(s.commit)
+	s := &Store{lock: lock, writing: make(chan struct{}, 1), holds: map[string]hold{}}
+	s.writes, s.scrubs = batch.New(s.commit), batch.New(s.scrubNow)
 	if err := s.open(ctx, filepath.Join(dir, fileName)); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store in %s: %w", dir, err), s.Close())
 	}
@@ -70,7 +73,7 @@ func (s *Store) open(ctx context.Context, path string) error {
 	if s.readers, err = connect(path, 4, "query_only(ON)"); err != nil {
 		return err
 	}
-	return s.write(ctx, func() error {
+	err = s.transact(func() error {
 		var format int
 		if err := s.writer.QueryRowContext(ctx, "PRAGMA user_version").Scan(&format); err != nil {
 			return err
@@ -85,6 +88,14 @@ func (s *Store) open(ctx context.Context, path string) error {
 		// We hold the lock, so whoever held these leases is dead.
 		return s.writer.exec("UPDATE sessions SET due = 0, fence = 0 WHERE due IS NOT NULL AND leased")
 	})
+	if err != nil {
+		return err
+	}
+	pages, err := column[uint32](s.writer.row("PRAGMA page_count"))
+	if err != nil {
+		return err
+	}
+	return s.changed.follow(path, pages)
 }
 
 // write runs op in a transaction that it shares with other callers, and returns once that is on disk.
@@ -96,10 +107,23 @@ func (s *Store) write(ctx context.Context, op func() error) error {
 	return s.writes.Do(op)
 }
 
-func (s *Store) commit(ops []func() error) (err error) {
+func (s *Store) commit(ops []func() error) error {
+	return s.alone(func() error { return s.transact(ops...) })
+}
+
+func (s *Store) alone(use func() error) error {
+	s.writing <- struct{}{}
+	defer func() { <-s.writing }()
+	return use()
+}
+
+func (s *Store) transact(ops ...func() error) (err error) {
 	defer func() {
 		if err != nil {
 			_ = s.writer.exec("ROLLBACK") // fails if SQLite has rolled back by itself
+			s.changed.next = 0            // its frames will be overwritten
+		} else if s.changed.log != nil {
+			s.changed.note()
 		}
 	}()
 	if err := s.writer.exec("BEGIN IMMEDIATE"); err != nil {
@@ -118,29 +142,13 @@ func (s *Store) Ping(ctx context.Context) error { return s.write(ctx, func() err
 
 // Close implements sessions.Store.
 func (s *Store) Close() (err error) {
+	_ = s.changed.log.Close() // it was only read, if it was opened
 	for _, db := range []*database{s.readers, s.writer} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}
 	}
 	return errors.Join(err, s.lock.Unlock())
-}
-
-// Recall reads what Remember stored, also while a gateway has the folder locked.
-// The error is fs.ErrNotExist if there is no store, or no such name in it.
-func Recall(dir, name string) (value string, err error) {
-	path := filepath.Join(dir, fileName)
-	if _, err := os.Stat(path); err != nil {
-		return "", err
-	}
-	db, err := connect(path, 1, "query_only(ON)")
-	if err != nil {
-		return "", err
-	}
-	if err = db.row(selectSetting, name).Scan(&value); err == nil && value == "" {
-		err = os.ErrNotExist
-	}
-	return value, errors.Join(err, db.Close())
 }
 
 func connect(path string, connections int, pragmas ...string) (*database, error) {

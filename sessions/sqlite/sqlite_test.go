@@ -121,3 +121,22 @@ func TestExpiredMarksArePruned(t *testing.T) {
 		assert.Less(t, marks, 2*perRound)
 	})
 }
+
+func TestErasureLeavesNoBytesInABusyStore(t *testing.T) {
+	dir := t.TempDir()
+	defer func() { assertSound(t, dir) }()
+	storetest.Erasure(t, open(t, dir), func() (all []byte) {
+		for _, suffix := range []string{"", "-wal", "-shm"} {
+			content, err := os.ReadFile(filepath.Join(dir, "switchboard.db"+suffix))
+			require.NoError(t, err)
+			all = append(all, content...)
+		}
+		return all
+	})
+}
+
+func assertSound(t *testing.T, dir string) {
+	var verdict string
+	require.NoError(t, openFile(t, dir).QueryRow("PRAGMA integrity_check").Scan(&verdict))
+	assert.Equal(t, "ok", verdict)
+}

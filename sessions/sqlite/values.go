@@ -2,7 +2,9 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"time"
 )
@@ -51,3 +53,16 @@ func (*Store) Announce(context.Context, []byte) error { return nil }
 
 // Listen implements sessions.Store.
 func (*Store) Listen(ctx context.Context, _ func([]byte)) { <-ctx.Done() }
+
+// Recall reads what Remember stored, also while a gateway has the folder locked.
+// The error is fs.ErrNotExist if there is no store, or no such name in it.
+func Recall(dir, name string) (value string, err error) {
+	db, err := OpenReader(dir)
+	if err != nil {
+		return "", err
+	}
+	if err = db.readers.row(selectSetting, name).Scan(&value); err == nil && value == "" {
+		err = fs.ErrNotExist
+	}
+	return value, errors.Join(err, db.Close())
+}

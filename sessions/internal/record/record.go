@@ -44,11 +44,7 @@ func Contact(c conversation.Contact) []byte { return encode(&c) }
 func State(s sessions.State) []byte { return encode(&s) }
 
 // Line is a stored line.
-type Line struct {
-	Seq       int64
-	Line, Run []byte // Run may be nil
-	Notes     string // each ends with a line break
-}
+type Line = sessions.StoredLine
 
 // Lines encodes lines.
 func Lines(lines []conversation.Line) []Line {
@@ -62,8 +58,8 @@ func Lines(lines []conversation.Line) []Line {
 	return records
 }
 
-// Decode reads the line.
-func (r Line) Decode() (line conversation.Line, err error) {
+// DecodeLine reads a line.
+func DecodeLine(r Line) (line conversation.Line, err error) {
 	err = json.Unmarshal(r.Line, &line)
 	if len(r.Run) > 0 {
 		err = errors.Join(err, json.Unmarshal(r.Run, &line.Run))

@@ -6,7 +6,8 @@ local fence, number, lease_end, known_end = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 local only_if_quiet, release, due, consume = ARGV[6] == '1', ARGV[7] == '1', ARGV[8], ARGV[9]
 
 local s = redis.call('HMGET', session, 'fence', 'changes', 'leased', 'inbox_first', 'inbox_end', 'last_message')
-if s[1] ~= fence then
+-- A holder who knows of more messages than there are has outlived a failover that lost some.
+if s[1] ~= fence or tonumber(known_end) > tonumber(s[5]) then
   return {}
 end
 local repeated, leased, first, last = tonumber(number) <= tonumber(s[2]), s[3] == '1', s[4], s[5]
@@ -23,15 +24,17 @@ if applies then
     redis.call('HDEL', session, 'inbox:' .. seq)
   end
   first = rest
+  local joins = 3 + ARGV[10]
   for i = 3, #KEYS do
-    if i < 3 + ARGV[10] then
+    if i < joins then
       redis.call('ZREM', KEYS[i], id)
-      redis.call('HDEL', session, (string.match(KEYS[i], '^.-}:(.*)')))
-    else
-      redis.call('ZADD', KEYS[i], s[6], id)
+      redis.call('HDEL', session, list_field(KEYS[i]))
+    elseif redis.call('ZADD', KEYS[i], s[6], id) == 1 then
+      redis.call('HSET', session, list_field(KEYS[i]), '')
     end
   end
-  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 11))
+  redis.call('HSET', session, 'changes', number, 'leased', released and '0' or '1', 'inbox_first', first, unpack(ARGV, 11, math.min(#ARGV, 1000)))
+  set(ARGV, 1001)
 end
 
 if not released then

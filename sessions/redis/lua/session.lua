@@ -13,10 +13,24 @@ local function with_inbox(reply, first, last)
 end
 
 -- take leases the session, and returns: fence, abandoned, contact, state, last message, inbox.
-local function take(fences, lease_end)
-  local s = redis.call('HMGET', session, 'leased', 'contact', 'state', 'last_message', 'inbox_first', 'inbox_end')
-  local fence = string.format('%d', redis.call('INCR', fences))
+-- A fence is at least the server's time, so none is handed out twice after an erasure or after writes were lost.
+local function take(lease_end)
+  local s = redis.call('HMGET', session, 'leased', 'contact', 'state', 'last_message', 'inbox_first', 'inbox_end', 'fence')
+  local time = redis.call('TIME')
+  local fence = string.format('%d', math.max(time[1] * 1e6 + time[2], (s[7] or 0) + 1))
   redis.call('HSET', session, 'leased', '1', 'fence', fence, 'changes', '0')
   redis.call('ZADD', ready, lease_end, id)
   return with_inbox({fence, s[1] or '0', s[2], s[3] or '', s[4]}, s[5], s[6])
+end
+
+-- set writes the fields and values in a list from an index on, in runs, since unpack has a limit.
+local function set(list, from)
+  for i = from, #list, 1000 do
+    redis.call('HSET', session, unpack(list, i, math.min(i + 999, #list)))
+  end
+end
+
+-- list_field is the field by which a session knows that it is on a list: the list's key without its shard.
+local function list_field(key)
+  return (string.match(key, '}:(.*)'))
 end

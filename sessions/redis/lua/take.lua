@@ -1,4 +1,4 @@
--- KEYS: session, ready, fences.
+-- KEYS: session, ready.
 -- ARGV: id, the lease's end, and the time by which it must be due or '' to seize it.
 -- Returns take's reply, or nothing if the session is gone or not due.
 if redis.call('EXISTS', session) == 0 then
@@ -11,4 +11,4 @@ if ARGV[3] ~= '' then
     return {}
   end
 end
-return take(KEYS[3], ARGV[2])
+return take(ARGV[2])
