@@ -36,6 +36,7 @@ const (
 	Agent    Role = "agent"
 	Gateway  Role = "gateway"  // a text from the catalogue
 	Operator Role = "operator" // the business's staff, or its own programs
+	Note     Role = "note"     // for operators only: something that happened, such as a takeover
 )
 
 // Line is one message of a transcript.
@@ -50,7 +51,7 @@ type Line struct {
 	Files   []File    `json:"files,omitempty"`
 	Extract string    `json:"extract,omitempty"` // what was read from a customer's file, such as a voice note's words
 
-	Speaker string `json:"speaker,omitempty"` // who wrote it, in a group
+	Speaker string `json:"speaker,omitempty"` // who wrote it, in a group or among staff
 	Quote   string `json:"quote,omitempty"`   // the words that it replies to
 	Edited  bool   `json:"edited,omitempty"`  // it replaces an earlier message
 	Hidden  bool   `json:"hidden,omitempty"`  // agents do not see it
@@ -78,4 +79,5 @@ type Part struct {
 	Key     string `json:"key"`
 	Payload []byte `json:"payload,omitempty"` // as the channel formatted it; unset for a file
 	File    *File  `json:"file,omitempty"`
+	Staff   bool   `json:"staff,omitempty"` // it is not the bot's, so a takeover leaves it
 }

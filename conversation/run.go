@@ -45,6 +45,7 @@ const (
 	Mail       StepKind = "mail"       // Agent, or else an operator, wrote Detail to Subject, or else to all
 	Task       StepKind = "task"       // the task Subject, which is Input, is now in the state Detail with Agent
 	Escalation StepKind = "escalation" // Agent asked for a person, with Detail as the summary
+	Guess      StepKind = "guess"      // Subject's call was started ahead of a handoff; if the Outcome is Done it was used, and saved Took
 	Remark     StepKind = "remark"     // Detail is something that operators should know of the run
 	Restart    StepKind = "restart"    // the customer wrote again, so the draft was dropped
 )

@@ -1,148 +1,238 @@
 package router
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"switchboard/agents"
-	"switchboard/channels"
 	"switchboard/conversation"
+	"switchboard/sessions"
 	"switchboard/texts"
 )
 
-var errWroteAgain = errors.New("the customer wrote again")
+// answering is one turn of the agents, over all its drafts.
+type answering struct {
+	*turn
+	run    *agents.Run       // nil until the team is asked
+	record *conversation.Run // nil if there was nothing for the team
+	whole  bool              // the batch is the whole inbox, so a new message would join it
+}
 
 // answer runs one turn on the front of the inbox, and commits it.
 func (w *worker) answer() error {
-	if w.inbox[0].Kind == channels.Reset {
-		t := w.newTurn(w.inbox[:1], nil)
-		t.tell(texts.Reset)
-		forget(&t.State)
-		_, err := t.commit()
-		return err
-	}
-	window, err := persist(w.ctx, func() ([]conversation.Line, error) { return w.windows.read(w.ctx, w.lease.Session, w.state) })
-	if err != nil {
-		return nil // the worker was stopped, which the next step deals with
-	}
-	run := w.route.Team.Begin()
-	defer func() { w.meter.add(w.route.Team, agents.Tokens(run.Usage())) }()
-
-	for restarts := 0; !w.released && w.ctx.Err() == nil; restarts++ {
-		batch := w.batch()
-		whole := len(batch) == w.backlog // else a new message would not join this turn anyway
-		mayRestart := func() bool { return whole && run.CanRestart(restarts) }
-
-		t := w.newTurn(batch, window)
-		if w.compose(t, run, mayRestart) {
-			t.OnlyIfQuiet = t.has(channels.Text) && mayRestart()
-			if applied, err := t.commit(); applied || err != nil {
-				return err
-			}
+	defer w.showTyping(w.ctx)()
+	for a := (answering{}); !w.released && w.ctx.Err() == nil && !w.overruled(&w.state, 0); {
+		n, err := w.readBatch()
+		if err == nil {
+			a.turn, err = w.newTurn()
+		}
+		if err != nil {
+			return err
+		}
+		a.record, a.whole = nil, n > 0 && n == w.backlog() && !w.inbox[0].alone()
+		var done bool
+		if a.compose(n) {
+			done, err = a.conclude()
 		} else if w.ctx.Err() == nil {
-			if err := w.refresh(); err != nil {
-				return err
-			}
+			_, err = w.write(sessions.Change{State: w.state}) // to read the inbox again
+		}
+		if done || err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// batch is the messages that one turn answers: those before a reset that fit the window, and always the first.
-func (w *worker) batch() []channels.Message {
-	room := w.route.Team.Limits.WindowChars
-	for i, m := range w.inbox {
-		if room -= agents.Size(m.Text); i > 0 && (room < 0 || m.Kind == channels.Reset) {
-			return w.inbox[:i]
-		}
+// conclude commits the turn, unless the customer has written again and it may still start over.
+func (a *answering) conclude() (done bool, err error) {
+	w := a.w
+	a.State.Begun, a.State.Refilled = nil, w.refilledAfterTurn()
+	a.OnlyIfQuiet = a.whole && a.run != nil && a.run.IfRestartable(func() {})
+	var asked item
+	if a.Consume > 0 {
+		asked = w.inbox[0]
 	}
-	return w.inbox
+	if a.record != nil {
+		a.publish(asked.Request)
+	}
+	if done, err = a.commit(); !done && err == nil && w.batch() == a.Consume {
+		a.OnlyIfQuiet = false // what arrived does not join this turn
+		done, err = a.commit()
+	}
+	if done {
+		a.account(asked)
+	}
+	return done, err
 }
 
-// compose writes the turn's replies: the gateway's own texts, and the team's answer if there are words to answer.
-// It returns false if the draft was dropped.
-func (w *worker) compose(t *turn, run *agents.Run, mayRestart func() bool) bool {
-	team, asked := w.route.Team, slices.Concat(t.window, t.Lines)
-	if t.has(channels.Start) {
-		t.tell(texts.Intro)
+// compose writes the turn's replies to n items: the gateway's own texts, and the team's answer. It returns false if the draft was dropped.
+func (a *answering) compose(n int) bool {
+	w := a.w
+	if n > 0 && w.inbox[0].Decision != nil {
+		return a.carryOut(&w.inbox[0])
 	}
-	if t.has(channels.Unreadable) {
-		t.tell(texts.Unreadable)
+	h := a.hear(n)
+	question := agents.Turn{Lines: a.visible()}
+	if h.start {
+		a.tell(texts.Intro)
 	}
-	if !t.has(channels.Text) {
+	if h.unreadable {
+		a.tell(texts.Unreadable)
+	}
+	if h.person {
+		a.wantPerson(a.lately())
+		a.say(conversation.Line{Role: conversation.Gateway, Text: a.promise()})
+	}
+	if h.reset {
+		a.tell(texts.Reset)
+		a.forget()
+	}
+	if n > 0 && !h.words && !a.State.Owed || a.declines() {
 		return true
 	}
-	if w.meter.exhausted(team) {
-		t.unanswered(fmt.Sprintf("the team reached daily_tokens, %d", team.Limits.DailyTokens))
-		if today := team.Day(time.Now()); t.State.ToldLimit != today {
-			t.State.ToldLimit = today
-			t.tell(texts.Guardrail)
-		}
+	if n > 0 && w.inbox[0].Request != nil {
+		question.Unattended = w.inbox[0].Request.Unattended
+	}
+	paused := a.State.Paused
+	if paused != nil {
+		question.Response = &agents.Response{Text: a.said(), TimedOut: n == 0}
+		question.Lines = slices.DeleteFunc(question.Lines, func(l conversation.Line) bool { return l.Seq >= paused.Lines })
+	}
+	if question.Lines = upToCustomer(question.Lines); len(question.Lines) == 0 {
+		a.State.Owed, a.State.Paused = false, nil
 		return true
 	}
+	answer := a.draft(question, paused)
+	if !answer.Dropped {
+		a.State.Paused, a.State.Owed = nil, false
+		a.settle(answer, question.Lines[len(question.Lines)-1].Seq+1)
+	}
+	return !answer.Dropped
+}
 
-	text, record := w.draft(run, asked, mayRestart)
-	switch record.Status {
-	case conversation.Completed:
-		t.State.Handling = record.Agent
-		t.say(conversation.Line{Role: conversation.Agent, Agent: record.Agent, Text: text})
-	case conversation.Cancelled:
-		return false
-	case conversation.Limited:
-		t.unanswered(record.Problem)
-		t.tell(texts.Guardrail)
-	default:
-		t.unanswered(record.Problem)
-		t.tell(texts.Fallback)
+// upToCustomer drops what follows the customer's last line, since a prompt ends with that.
+func upToCustomer(lines []conversation.Line) []conversation.Line {
+	for i, line := range slices.Backward(lines) {
+		if line.Role == conversation.Customer && !line.Hidden {
+			return lines[:i+1]
+		}
 	}
-	t.Lines[len(t.Lines)-1].Run = &record
+	return nil
+}
+
+// declines deals with a turn that the team is not to be given, and reports whether this is one.
+func (a *answering) declines() bool {
+	w, s := a.w, &a.State
+	ongoing := s.Begun != nil || s.Paused != nil
+	record := conversation.Run{Status: conversation.Failed, Team: w.team.ID, Began: time.Now()}
+	told, text := "", texts.Closed
+	switch position, kill := w.first+1, w.team.Service.Switch; {
+	case a.Consume > 0 && slices.Contains(s.Cancelled, position):
+		record.Status, text = conversation.Cancelled, texts.Stopped
+		s.Cancelled = slices.DeleteFunc(slices.Clone(s.Cancelled), func(p int64) bool { return p <= position })
+	case kill == agents.Stopped || kill == agents.Closed && !ongoing:
+		record.Problem, told = "the team is switched off", "closed"
+	case ongoing:
+		return false
+	default:
+		if record.Problem = w.exhausted(); record.Problem == "" {
+			return false
+		}
+		record.Status, told, text = conversation.Limited, w.team.Day(time.Now()), texts.Guardrail
+	}
+	a.abandon()
+	a.unanswered(record.Problem)
+	if s.Told != told || told == "" || w.route.Name == API {
+		a.tell(text)
+	}
+	s.Told, s.Owed = told, false
+	a.attach(record)
 	return true
 }
 
-// draft asks the team, and gives up as soon as the customer writes again, if the turn may still start over.
-func (w *worker) draft(run *agents.Run, lines []conversation.Line, mayRestart func() bool) (string, conversation.Run) {
-	ctx, cancel := context.WithCancelCause(w.ctx)
-	defer cancel(nil)
-	defer w.watchInbox(func() {
-		if mayRestart() {
-			cancel(errWroteAgain)
-		}
-	})()
-	defer w.showTyping(ctx)()
-
-	turn := agents.Turn{Handler: w.route.Team.Handler(w.state.Handling, w.state.LastTurn), Lines: lines}
-	if previewer, ok := w.route.Channel.(channels.Previewer); ok {
-		turn.Preview = previewer.Preview(ctx, w.contact.Address)
+// settle writes what a run came to. End is the line after the last that it saw.
+func (a *answering) settle(answer agents.Answer, end int64) {
+	w, record := a.w, answer.Record
+	a.consequences(answer)
+	a.State.Told = ""
+	if !slices.ContainsFunc(a.Lines, func(l conversation.Line) bool { return l.Hidden && l.Problem != "" }) {
+		a.State.Problem = "" // unless this very turn has held a message back
 	}
-	return run.Draft(ctx, turn)
+	reply := conversation.Line{Role: conversation.Agent, Agent: record.Agent, Text: answer.Text, Files: answer.Files}
+	switch record.Status {
+	case conversation.Completed:
+		if a.State.Handling = answer.Handling; answer.Text != "" {
+			a.say(reply)
+		}
+	case conversation.Waiting:
+		item := a.say(reply).Item
+		a.State.Paused = &sessions.Paused{Journal: *answer.Journal, Lines: end, Item: item, Until: time.Now().Add(w.team.Interaction.InputTimeout)}
+	case conversation.Cancelled:
+		a.tell(texts.Stopped)
+	case conversation.Limited:
+		a.unanswered(record.Problem)
+		a.tell(texts.Guardrail)
+	default:
+		a.unanswered(record.Problem)
+		a.hidePhotos()
+		a.tell(texts.Fallback)
+	}
+	if answer.Overflowed {
+		a.room /= 2
+	}
+	a.attach(record)
 }
 
-// watchInbox calls onArrival whenever this process accepts a message that the worker has not read, until stop.
-// A message that another gateway accepts is noticed by the commit.
-func (w *worker) watchInbox(onArrival func()) (stop func()) {
-	known := w.inboxEnd
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.onArrival = func() {
-		if w.arrived > known {
-			onArrival()
-		}
+// attach keeps a run's record beside the turn's last line.
+func (a *answering) attach(record conversation.Run) {
+	if len(a.Lines) == 0 || a.Lines[len(a.Lines)-1].Run != nil {
+		a.note("The team was asked.")
 	}
-	w.onArrival()
-	return func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.onArrival = nil
+	a.record = &record
+	a.Lines[len(a.Lines)-1].Run = a.record
+}
+
+// hidePhotos keeps a picture that a provider may have choked on out of every later prompt.
+func (t *turn) hidePhotos() {
+	for i := range t.Lines {
+		if line := &t.Lines[i]; line.Role == conversation.Customer && slices.ContainsFunc(line.Files, agents.IsPhoto) && t.w.team.Sees() {
+			line.Hidden = true
+		}
 	}
 }
 
-func (w *worker) notify(inboxEnd int64) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.arrived = max(w.arrived, inboxEnd); w.onArrival != nil {
-		w.onArrival()
+// consequences keeps what a run's tool calls leave behind, however it ended.
+func (t *turn) consequences(answer agents.Answer) {
+	for _, file := range answer.Unstored {
+		keep(&t.Blobs, file)
 	}
+	for _, tool := range answer.Unsure {
+		if !slices.Contains(t.State.Unsure, tool) {
+			t.State.Unsure = append(slices.Clip(t.State.Unsure), tool)
+		}
+	}
+	for _, approval := range answer.Approvals {
+		t.State.Approvals = append(slices.Clip(t.State.Approvals), approval)
+		t.alert(Event{Type: ApprovalPending, Agent: approval.Agent, Text: t.w.team.NameOf(approval.Agent) + " asks for approval to call " + approval.Tool + "."})
+	}
+	if asked := answer.Escalation; asked != nil {
+		t.wantPerson(asked.Detail)
+	}
+}
+
+// abandon ends the runs that are begun or paused, and keeps what they did for operators.
+func (t *turn) abandon() {
+	end := func(journal conversation.Journal) {
+		answer := t.w.team.Resume(journal).Abandon()
+		t.consequences(answer)
+		t.note("A run was ended before it had answered.").Run = &answer.Record
+	}
+	begun, paused := t.State.Begun, t.State.Paused
+	if begun != nil {
+		end(begun.Journal)
+	}
+	if paused != nil && (begun == nil || begun.Journal.Key != paused.Journal.Key) {
+		end(paused.Journal)
+	}
+	t.State.Begun, t.State.Paused = nil, nil
 }

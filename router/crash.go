@@ -1,6 +1,8 @@
 package router
 
 import (
+	"slices"
+
 	"switchboard/sessions"
 	"switchboard/texts"
 )
@@ -15,35 +17,46 @@ const crashedTooOften = "set aside, because the gateway crashed on it again and 
 
 // recoverFromCrash does the first step of a session that its last holder never released.
 func (w *worker) recoverFromCrash() error {
-	if !w.ready(w.state, 0) {
+	next, due := w.next(&w.state, 0)
+	if !w.mayDo(next, due) {
 		return nil
 	}
 	if w.state.Crashes >= len(suspectsAtOnce) {
-		return w.setAside()
+		return w.setAside(next)
 	}
 	share := suspectRoom / suspectsAtOnce[w.state.Crashes]
 	if w.suspects.Acquire(w.ctx, share) != nil {
-		return nil //nolint:nilerr // the worker was stopped, which the next step deals with
+		return errInterrupted
 	}
 	defer w.suspects.Release(share)
 	state := w.state
 	state.Crashes++
-	if _, err := w.save(sessions.Change{State: state}); err != nil || w.released {
+	if err := w.update(state); err != nil || w.released {
 		return err
 	}
 	return w.step()
 }
 
-func (w *worker) setAside() error {
-	if len(w.state.Outbox) > 0 {
-		state := w.state
-		state.Crashes = 0
-		return w.giveUp(state, crashedTooOften)
+func (w *worker) setAside(guilty chore) error {
+	state := w.state
+	switch state.Crashes = 0; guilty {
+	case delivering:
+		return w.giveUp(crashedTooOften)
+	case posting:
+		i := nextPost(state.Posts)
+		state.Posts = slices.Delete(slices.Clone(state.Posts), i, i+1)
+	case remembering:
+		state.Memory = sessions.Memory{Summary: state.Memory.Summary, End: state.Window}
+	default:
+		return w.change(func(t *turn) error {
+			t.hear(w.batch())
+			t.abandon()
+			t.unanswered(crashedTooOften)
+			t.tell(texts.Fallback)
+			// Or the next prompt would hold it again.
+			t.State.Window, t.State.Memory.End, t.State.Owed = t.State.Lines, t.State.Lines, false
+			return nil
+		})
 	}
-	t := w.newTurn(w.batch(), nil)
-	t.unanswered(crashedTooOften)
-	t.tell(texts.Fallback)
-	t.State.Window = t.State.Lines // or the next prompt would hold it again
-	_, err := t.commit()
-	return err
+	return w.update(state)
 }

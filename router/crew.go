@@ -23,9 +23,18 @@ type crew struct {
 	free    int
 	full    bool // the last place was taken, so work may be waiting
 	workers map[sessions.ID]*worker
+	// A quarter of the places are shared out among the channels, so that a busy one cannot starve the others.
+	// This is what each has left of its share; below 0, it is using the common places too.
+	shares map[string]int
 }
 
-func newCrew(places int) *crew { return &crew{free: places, workers: map[sessions.ID]*worker{}} }
+func newCrew(places int, channels []string) *crew {
+	c := &crew{free: places, workers: map[sessions.ID]*worker{}, shares: map[string]int{}}
+	for _, name := range channels {
+		c.shares[name] = places / (4 * len(channels))
+	}
+	return c
+}
 
 func (c *crew) open(drafting, writing context.Context) {
 	c.drafting, c.writing = drafting, writing
@@ -40,16 +49,22 @@ func (c *crew) close() {
 	c.taken.Wait()
 }
 
-// reserve takes up to n places, and returns how many it got.
-func (c *crew) reserve(n int) int {
+// reserve takes up to n places for a channel, or with "" for any, and returns how many it got.
+func (c *crew) reserve(channel string, n int) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.accepting.Load() {
 		return 0
 	}
-	n = min(n, c.free)
+	room := c.free
+	for name, left := range c.shares {
+		if name != channel {
+			room -= max(left, 0)
+		}
+	}
+	c.full = c.full || room <= n
+	n = max(min(n, room), 0)
 	c.free -= n
-	c.full = c.full || c.free == 0
 	c.taken.Add(n)
 	return n
 }
@@ -67,10 +82,19 @@ func (c *crew) vacate(n int) (wanted bool) {
 	return wanted
 }
 
+// giveBack returns places that no work was found for.
+func (c *crew) giveBack(n int) {
+	c.mu.Lock()
+	c.free += n
+	c.mu.Unlock()
+	c.taken.Add(-n)
+}
+
 // join registers a worker, and returns the one that it supersedes, if any. That is w itself if w came too late.
 func (c *crew) join(w *worker) (superseded *worker) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.shares[w.lease.Channel]--
 	other := c.workers[w.lease.Session]
 	if other != nil && other.lease.Fence > w.lease.Fence {
 		return w
@@ -82,7 +106,7 @@ func (c *crew) join(w *worker) (superseded *worker) {
 func (c *crew) leave(w *worker) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.workers[w.lease.Session] == w {
+	if c.shares[w.lease.Channel]++; c.workers[w.lease.Session] == w {
 		delete(c.workers, w.lease.Session)
 	}
 }
@@ -97,4 +121,10 @@ func (c *crew) all() []*worker {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Values(c.workers))
+}
+
+func (c *crew) size() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.workers)
 }

@@ -21,21 +21,42 @@ const (
 
 // deliver makes one attempt at the first part of the outbox, and saves the outcome.
 func (w *worker) deliver() error {
-	if w.leaseLeft() < tick {
-		return w.refresh() // no send starts without a live lease
-	}
 	state := w.state
 	state.Crashes = 0
-	err := w.route.Channel.Send(w.crew.writing, channels.Recipient{Contact: w.contact}, channels.Outgoing{Part: state.Outbox[0]})
-	if err == nil {
+	part := channels.Outgoing{Part: state.Outbox[0]}
+	arrived, err := w.confirmed(part.Part)
+	if err == nil && !arrived && part.File != nil {
+		part.Data, err = w.blob(w.ctx, part.File.ID)
+	}
+	switch {
+	case errors.Is(err, sessions.ErrNotFound):
+		return w.giveUp("its file is gone")
+	case err != nil:
+		return err
+	case w.leaseLeft() < tick:
+		return w.update(w.state) // no send starts without a live lease
+	case !arrived:
+		err = w.route.Channel.Send(w.writing, w.recipient(), part)
+	}
+	if w.inherits = false; err == nil {
 		state.Outbox, state.Retry = state.Outbox[1:], sessions.Retry{}
 	} else if again := retry(&state.Retry, err); !again {
-		return w.giveUp(state, err.Error())
+		return w.giveUp(err.Error())
 	} else {
 		w.report(slog.LevelWarn, "a send failed", slog.Any("error", err), slog.Time("retry_at", state.Retry.At))
 	}
-	_, err = w.save(sessions.Change{State: state})
-	return err
+	return w.update(state)
+}
+
+// recipient counts messages that are still in the inbox, since they too open a platform's window for replies.
+func (w *worker) recipient() channels.Recipient {
+	to := channels.Recipient{Contact: w.contact, LastHeard: w.state.Heard, LastRef: w.state.Ref}
+	for i := range w.inbox {
+		if it := &w.inbox[i]; it.fromCustomer() {
+			to.LastHeard = later(to.LastHeard, it.sent())
+		}
+	}
+	return to
 }
 
 // retry notes a failed send, and sets the time of the next attempt if there is to be one.
@@ -60,21 +81,23 @@ func retry(r *sessions.Retry, err error) (again bool) {
 	return failure.Failure != channels.Permanent && r.Unknown < maxUnknown && now.Sub(r.Since) < maxRetryTime
 }
 
-// giveUp drops what is left of the first reply in the outbox, and marks its line for operators.
-func (w *worker) giveUp(state sessions.State, why string) error {
-	seq := state.Outbox[0].Line
-	lines, err := persist(w.crew.writing, func() ([]conversation.Line, error) {
-		return w.store.Lines(w.crew.writing, w.lease.Session, sessions.Span{From: seq, To: seq + 1})
+// giveUp drops what is left of the first reply in the outbox.
+func (w *worker) giveUp(why string) error {
+	seq := w.state.Outbox[0].Line
+	return w.change(func(t *turn) error {
+		t.State.Outbox = slices.DeleteFunc(slices.Clone(t.State.Outbox), func(p conversation.Part) bool { return p.Line == seq })
+		t.State.Retry = sessions.Retry{}
+		return t.amend(seq, func(line *conversation.Line) { t.undelivered(line, why) })
 	})
-	if err != nil {
-		return err
+}
+
+// undelivered shows operators that a reply will not arrive.
+func (t *turn) undelivered(line *conversation.Line, why string) {
+	if line.Problem != "" {
+		return // another of its parts has failed before
 	}
-	for i := range lines {
-		lines[i].Problem = why
-	}
-	state.Outbox = slices.DeleteFunc(slices.Clone(state.Outbox), func(p conversation.Part) bool { return p.Line == seq })
-	state.Retry, state.Problem = sessions.Retry{}, "a reply was not delivered: "+why
-	w.report(slog.LevelError, "a reply was not delivered", slog.String("problem", why))
-	_, err = w.save(sessions.Change{State: state, Lines: lines})
-	return err
+	line.Problem, t.State.Problem = why, "a reply was not delivered: "+why
+	t.alert(Event{Type: ReplyUndelivered, Text: "A reply was not delivered: " + why})
+	t.w.meter.add(t.w.team, func(t *Tally) { t.Undelivered++ })
+	t.w.report(slog.LevelError, "a reply was not delivered", slog.String("problem", why))
 }

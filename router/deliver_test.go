@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"switchboard/channels"
-	"switchboard/router"
 )
 
 // refuseOnce fails the first attempt to send a text.
@@ -31,13 +30,13 @@ func TestARateLimitIsObeyedAndThePartsStayInOrder(t *testing.T) {
 		w.heard("ana", "re a")
 		waiting := w.transcript("ana")
 		w.Contains(waiting.Problem, "flood")
-		w.Equal(router.Pending, waiting.Entries[1].Delivery)
+		w.Equal(channels.Pending, waiting.Entries[1].Delivery)
 		w.Equal("next", waiting.Inbox[0].Text)
 
 		w.pass(time.Millisecond)
 		w.heard("ana", "re a", "b", "c", "re next")
 		w.Len(w.models.Prompts(), 2)
-		w.Equal(router.Sent, w.transcript("ana").Entries[1].Delivery)
+		w.Equal(channels.Sent, w.transcript("ana").Entries[1].Delivery)
 		w.Empty(w.transcript("ana").Problem)
 	})
 }
@@ -51,7 +50,7 @@ func TestAReplyThatCanNeverArriveIsShownToOperators(t *testing.T) {
 
 		failed := w.transcript("ana")
 		w.Equal("a reply was not delivered: blocked", failed.Problem)
-		w.Equal(router.Failed, failed.Entries[1].Delivery)
+		w.Equal(channels.Failed, failed.Entries[1].Delivery)
 		w.NotNil(failed.Entries[1].Run)
 		w.say("ana", "unblocked")
 		w.heard("ana", "re unblocked")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"switchboard/agents"
 	"switchboard/sessions"
 )
 
@@ -35,6 +36,9 @@ func (r *Router) keep(ctx context.Context) {
 		if failing = err != nil; ticked && !failing {
 			r.meter.sync(ctx)
 		}
+		if ticked {
+			r.patrol()
+		}
 		select {
 		case <-ctx.Done():
 			return
@@ -60,21 +64,45 @@ func (r *Router) vacate(places int) {
 	}
 }
 
+// claim takes due sessions into the common places and, once those are gone, into each channel's own.
 func (r *Router) claim(ctx context.Context) error {
-	places := r.crew.reserve(claimBatch)
-	if places == 0 {
-		return nil
+	usable := slices.DeleteFunc(slices.Clone(r.names), func(name string) bool { return !r.routes[name].usable() })
+	if places := r.crew.reserve("", claimBatch); places > 0 {
+		return r.fill(ctx, places, usable)
 	}
+	for _, name := range usable {
+		if places := r.crew.reserve(name, claimBatch); places > 0 {
+			if err := r.fill(ctx, places, []string{name}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Router) fill(ctx context.Context, places int, channels []string) error {
 	asked := time.Now()
-	claimed, err := r.store.Claim(ctx, r.names, places)
+	claimed, err := r.store.Claim(ctx, channels, places)
 	for _, work := range claimed {
 		r.start(work, asked)
 	}
 	if len(claimed) == places {
 		r.wake() // there may be more
 	}
-	r.crew.vacate(places - len(claimed)) // and no wake: we have just looked
+	r.crew.giveBack(places - len(claimed))
 	return err
+}
+
+// patrol ends the runs of teams that have been stopped, and looks after the channels.
+func (r *Router) patrol() {
+	for _, w := range r.crew.all() {
+		if run := w.running(); run != nil && w.route.team(w.address).Service.Switch == agents.Stopped {
+			run.Stop("")
+		}
+	}
+	for _, rt := range r.routes {
+		rt.watchOutage()
+	}
 }
 
 func (r *Router) renew(ctx context.Context) error {

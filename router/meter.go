@@ -2,74 +2,168 @@ package router
 
 import (
 	"context"
-	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"switchboard/agents"
+	"switchboard/conversation"
 	"switchboard/sessions"
 )
 
-// staleTally is how long an idle gateway goes without asking what the others have spent.
-const staleTally = 30 * time.Second
+const (
+	tallyKind = "tally" // each is named DAY/TEAM/PROCESS
+	// staleTally is how long an idle gateway goes without asking what the others have spent.
+	staleTally = 30 * time.Second
+	tallyDays  = 92
+)
 
-// meter counts each team's tokens per day. Turns add to it in memory, and it is shared through the store once a tick.
+// meter keeps each team's tally of the day. Turns add to it in memory, and it is shared through the store once a tick.
 type meter struct {
 	store  sessions.Store
 	writer string
 
-	mu    sync.Mutex
-	teams map[*agents.Team]*tally
+	mu       sync.Mutex
+	ledgers  map[[2]string]*ledger // by day and team
+	failures map[string]int        // of runs in a row, by team
 }
 
-type tally struct {
-	day         string
-	own, others int64
-	shared      int64 // own, as the store has it
-	synced      time.Time
+type ledger struct {
+	load    sync.Once
+	own     Tally
+	others  conversation.Usage
+	dirty   bool
+	synced  time.Time
+	used    time.Time
+	reached bool // a limit
 }
 
-func newMeter(store sessions.Store, routes []Route) *meter {
-	m := &meter{store: store, writer: rand.Text(), teams: map[*agents.Team]*tally{}}
-	for _, route := range routes {
-		m.teams[route.Team] = &tally{}
+func newMeter(store sessions.Store, writer string) *meter {
+	return &meter{store: store, writer: writer, ledgers: map[[2]string]*ledger{}, failures: map[string]int{}}
+}
+
+// today is a team's current ledger. The caller holds the lock.
+func (m *meter) today(team *agents.Team) *ledger {
+	now := time.Now()
+	key := [2]string{team.Day(now), team.ID}
+	l := m.ledgers[key]
+	if l == nil {
+		l = &ledger{own: Tally{Day: key[0], Team: key[1]}}
+		m.ledgers[key] = l
 	}
-	return m
+	l.used = now
+	return l
 }
 
-// today runs f on a team's current tally.
-func (m *meter) today(team *agents.Team, f func(*tally)) {
+func (m *meter) add(team *agents.Team, change func(*Tally)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	t := m.teams[team]
-	if day := team.Day(time.Now()); t.day != day {
-		*t = tally{day: day}
+	l := m.today(team)
+	change(&l.own)
+	l.dirty = true
+}
+
+// exhausted says which daily limit a team has reached, if any, and whether that is news.
+func (m *meter) exhausted(ctx context.Context, team *agents.Team) (why string, news bool) {
+	m.mu.Lock()
+	l := m.today(team)
+	m.mu.Unlock()
+	l.load.Do(func() { m.exchange(ctx, l) })
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch spent, limits := agents.Sum(l.own.Usage, l.others), team.Limits; {
+	case agents.Tokens(spent) >= limits.DailyTokens:
+		why = fmt.Sprintf("the team reached daily_tokens, %d", limits.DailyTokens)
+	case limits.DailySpend > 0 && spent.Cost >= limits.DailySpend:
+		why = fmt.Sprintf("the team reached daily_spend, %g", limits.DailySpend)
 	}
-	f(t)
+	news, l.reached = why != "" && !l.reached, why != ""
+	return why, news
 }
 
-func (m *meter) add(team *agents.Team, tokens int64) {
-	m.today(team, func(t *tally) { t.own += tokens })
-}
-
-func (m *meter) exhausted(team *agents.Team) (is bool) {
-	m.today(team, func(t *tally) { is = t.own+t.others >= team.Limits.DailyTokens })
-	return is
+// failing counts a run, and returns how many in a row have failed.
+func (m *meter) failing(team *agents.Team, failed bool) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !failed {
+		delete(m.failures, team.ID)
+		return 0
+	}
+	m.failures[team.ID]++
+	return m.failures[team.ID]
 }
 
 // sync exchanges counts with the store. One that fails is made up for by the next.
 func (m *meter) sync(ctx context.Context) {
-	for team := range m.teams {
-		var before tally
-		m.today(team, func(t *tally) { before = *t })
-		if before.own == before.shared && time.Since(before.synced) < staleTally {
+	m.mu.Lock()
+	maps.DeleteFunc(m.ledgers, func(_ [2]string, l *ledger) bool { return !l.dirty && time.Since(l.used) > 48*time.Hour })
+	due := slices.DeleteFunc(slices.Collect(maps.Values(m.ledgers)), func(l *ledger) bool { return !l.dirty && time.Since(l.synced) < staleTally })
+	m.mu.Unlock()
+	for _, l := range due {
+		m.exchange(ctx, l)
+	}
+}
+
+func (m *meter) exchange(ctx context.Context, l *ledger) {
+	m.mu.Lock()
+	prefix, dirty := l.own.Day+"/"+l.own.Team+"/", l.dirty
+	body, err := json.Marshal(l.own)
+	l.dirty = false
+	m.mu.Unlock()
+
+	if dirty && err == nil {
+		err = m.store.Write(ctx, sessions.Document{Kind: tallyKind, Name: prefix + m.writer, Body: body})
+	}
+	var others []Tally
+	if err == nil {
+		others, err = m.read(ctx, sessions.Query{Prefix: prefix}, m.writer)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if l.dirty = l.dirty || dirty && err != nil; err == nil {
+		if l.synced = time.Now(); len(others) > 0 {
+			l.others = others[0].Usage
+		}
+	}
+}
+
+// read sums the stored tallies of each day and team, less one writer's.
+func (m *meter) read(ctx context.Context, query sessions.Query, except string) (sums []Tally, _ error) {
+	query.Kind = tallyKind
+	documents, err := m.store.Read(ctx, query)
+	for _, d := range documents {
+		var t Tally
+		if strings.HasSuffix(d.Name, "/"+except) || json.Unmarshal(d.Body, &t) != nil {
 			continue
 		}
-		sum, err := m.store.Tally(ctx, "tokens:"+team.ID+":"+before.day, m.writer, before.own)
-		m.today(team, func(t *tally) {
-			if err == nil && t.day == before.day {
-				t.others, t.shared, t.synced = sum-before.own, before.own, time.Now()
-			}
-		})
+		if last := len(sums) - 1; last >= 0 && sums[last].Day == t.Day && sums[last].Team == t.Team {
+			sums[last].Add(t)
+		} else {
+			sums = append(sums, t)
+		}
 	}
+	return sums, err
+}
+
+func (m *meter) prune(ctx context.Context) error {
+	oldest := time.Now().AddDate(0, 0, -tallyDays).Format(time.DateOnly)
+	old, err := m.store.Read(ctx, sessions.Query{Kind: tallyKind, After: oldest, Reverse: true, Limit: 1000})
+	if err != nil || len(old) == 0 {
+		return err
+	}
+	for i := range old {
+		old[i].Body, old[i].Version = nil, 0
+	}
+	return m.store.Write(ctx, old...)
+}
+
+// Tallies lists what each team did on each day since a date, by day and then team. They are kept for three months.
+func (r *Router) Tallies(ctx context.Context, since time.Time) ([]Tally, error) {
+	r.meter.sync(ctx)
+	return r.meter.read(ctx, sessions.Query{After: since.Format(time.DateOnly)}, "")
 }

@@ -17,9 +17,9 @@ func TestOperatorsSeeWhoIsHandlingEachSession(t *testing.T) {
 			w.pass(time.Second)
 		}
 
-		first, next, err := w.Sessions(w.t.Context(), sessions.Cursor{}, 2)
+		first, next, err := w.Sessions(w.t.Context(), router.Filter{}, sessions.Cursor{}, 2)
 		w.NoError(err)
-		rest, end, err := w.Sessions(w.t.Context(), next, 2)
+		rest, end, err := w.Sessions(w.t.Context(), router.Filter{}, next, 2)
 		w.NoError(err)
 		w.Zero(end)
 		var handling []string
@@ -83,8 +83,8 @@ func TestAChannelsProblemIsShownUntilItPasses(t *testing.T) {
 	onBothStores(t, byTopic, func(w *world) {
 		w.start()
 		w.inbox.Report(errors.New("bad token"))
-		w.Equal([]router.ChannelHealth{{Name: "chat", Problem: "bad token"}}, w.Channels())
+		w.Equal("bad token", w.Channels(w.t.Context())[0].Problem)
 		w.inbox.Report(nil)
-		w.Equal([]router.ChannelHealth{{Name: "chat"}}, w.Channels())
+		w.Empty(w.Channels(w.t.Context())[0].Problem)
 	})
 }

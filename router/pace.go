@@ -10,27 +10,32 @@ import (
 // The one stored value is the time at which it is full again.
 
 func (w *worker) turnInterval() time.Duration {
-	return time.Minute / time.Duration(w.route.Team.Limits.TurnsPerMinute)
+	return time.Minute / time.Duration(w.team.Limits.TurnsPerMinute)
 }
 
 // nextTurn is when the bucket next holds a turn.
-func (w *worker) nextTurn(state sessions.State) time.Time {
+func (w *worker) nextTurn(state *sessions.State) time.Time {
 	return state.Refilled.Add(w.turnInterval() - time.Minute)
 }
 
-// takeTurn is when the bucket is full again, if a turn is taken now.
-func (w *worker) takeTurn(state sessions.State) time.Time {
-	return later(time.Now(), state.Refilled).Add(w.turnInterval())
+// refilledAfterTurn is when the bucket is full again, if a turn is taken now.
+func (w *worker) refilledAfterTurn() time.Time {
+	return later(time.Now(), w.state.Refilled).Add(w.turnInterval())
 }
 
-// quietAt is when the debounce ends for the messages after the consumed ones.
+// quietAt is when the debounce, or an album's wait for its other photos, ends for the messages after the consumed ones.
 // A customer who never pauses is answered after four periods all the same.
 func (w *worker) quietAt(consumed int) time.Time {
-	if w.route.Debounce == 0 || consumed >= len(w.inbox) {
+	if consumed >= len(w.inbox) {
 		return time.Time{}
 	}
-	quiet := w.inbox[len(w.inbox)-1].At.Add(w.route.Debounce)
-	if latest := w.inbox[consumed].At.Add(4 * w.route.Debounce); quiet.After(latest) {
+	last := &w.inbox[len(w.inbox)-1]
+	period := max(w.route.Debounce, last.Linger)
+	if period == 0 {
+		return time.Time{} // whatever the clock of the gateway that accepted it said
+	}
+	quiet := last.At.Add(period)
+	if latest := w.inbox[consumed].At.Add(4 * period); quiet.After(latest) {
 		return latest
 	}
 	return quiet

@@ -1,93 +1,82 @@
 package router
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"strings"
+	"io/fs"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"switchboard/agents"
 	"switchboard/channels"
 	"switchboard/conversation"
 	"switchboard/sessions"
 )
 
+// Route puts a team behind a channel.
+type Route struct {
+	Name     string // the channel's name in the configuration
+	Channel  channels.Channel
+	Team     string
+	Project  string
+	Debounce time.Duration // the quiet period before a turn
+	LeadOnly bool          // a coordinator's lead works alone
+	// Allow, if set, and Block list chat IDs, user IDs, @usernames and phone numbers.
+	Allow, Block []string
+}
+
 // route is a Route at work. It is the channels.Gateway of its channel.
 type route struct {
 	Route
 	router *Router
+	door   door
 
-	mu      sync.Mutex
-	problem string
+	ownerReceives, ownerSends bool
+	owned                     atomic.Bool
+
+	mu     sync.Mutex
+	outage outage
 }
 
-// Accept implements channels.Gateway. A free session is claimed in the same write, so that its turn starts at once.
-func (rt *route) Accept(ctx context.Context, messages ...channels.Message) error {
-	arrivals, err := rt.arrivals(messages)
-	if err != nil || len(arrivals) == 0 {
-		return err
+func newRoute(r *Router, spec Route) *route {
+	rt := &route{Route: spec, router: r, door: newDoor(spec.Allow, spec.Block)}
+	if exclusive, ok := spec.Channel.(channels.Exclusive); ok {
+		rt.ownerReceives, rt.ownerSends = exclusive.OwnerOnly()
 	}
-	r := rt.router
-	places := r.crew.reserve(len(arrivals))
-	for i := range places {
-		arrivals[i].Claim = true
-	}
-	asked := time.Now()
-	receipts, err := r.store.Accept(ctx, arrivals)
-	for i, receipt := range receipts {
-		switch {
-		case receipt.Work != nil:
-			r.start(*receipt.Work, asked)
-			places--
-		case receipt.InboxEnd > 0:
-			if w := r.crew.worker(arrivals[i].Session); w != nil {
-				w.notify(receipt.InboxEnd)
-			}
-			if !arrivals[i].Claim {
-				r.wake()
-			}
-		}
-	}
-	r.vacate(places)
-	return err
+	return rt
 }
 
-// arrivals groups messages by session, in order.
-func (rt *route) arrivals(messages []channels.Message) ([]sessions.Arrival, error) {
-	var arrivals []sessions.Arrival
-	index := make(map[sessions.ID]int, len(messages))
-	for _, m := range messages {
-		if m.Kind == channels.Text && strings.TrimSpace(m.Text) == "" {
-			m.Kind, m.Text = channels.Unreadable, "empty message"
-		}
-		m.From.Channel, m.At = rt.Name, time.Now()
-		body, err := json.Marshal(&m)
-		if err != nil {
-			return nil, err
-		}
-		id := sessions.IDOf(m.From.Address)
-		i, known := index[id]
-		if !known {
-			i, index[id] = len(arrivals), len(arrivals)
-			arrivals = append(arrivals, sessions.Arrival{Session: id})
-		}
-		arrivals[i].Contact = m.From
-		arrivals[i].Items = append(arrivals[i].Items, sessions.Item{Mark: sessions.MarkOf(id, m.ID), KeepMark: m.RetriedFor, Body: body})
+// routeOf finds a channel's route. For one that is no longer configured it makes one with no Channel and no team.
+func (r *Router) routeOf(channel string) *route {
+	if rt := r.routes[channel]; rt != nil {
+		return rt
 	}
-	return arrivals, nil
+	return newRoute(r, Route{Name: channel})
 }
 
-// messagesIn decodes an inbox. An item that cannot be decoded must not block those behind it.
-func messagesIn(inbox sessions.Inbox) []channels.Message {
-	messages := make([]channels.Message, len(inbox.Items))
-	for i, item := range inbox.Items {
-		if json.Unmarshal(item, &messages[i]) != nil {
-			messages[i] = channels.Message{Kind: channels.Unreadable, Text: "damaged message"}
-		}
+// usable reports whether this gateway can work on the channel's sessions.
+func (rt *route) usable() bool { return rt.Channel != nil && (!rt.ownerSends || rt.owned.Load()) }
+
+// team is who answers at an address now. One that is gone is closed, so that its customers are kept for staff.
+func (rt *route) team(at conversation.Address) *agents.Team {
+	id := rt.Team
+	if rt.Name == API {
+		id = at.Topic
 	}
-	return messages
+	if team := rt.router.options.Teams.Team(id); team != nil {
+		return team
+	}
+	return agents.NewTeam(agents.Team{
+		ID: id, Members: []*agents.Agent{{}}, Location: time.UTC,
+		Service: agents.Service{Switch: agents.Stopped, TakeoverTimeout: 2 * time.Hour},
+		Limits:  agents.Limits{TurnsPerMinute: 30, WindowChars: 24_000, ToolResultChars: 8000},
+	})
 }
+
+func (rt *route) project(team *agents.Team) string { return cmp.Or(rt.Project, team.Service.Project) }
 
 // Transcript implements channels.Gateway.
 func (rt *route) Transcript(ctx context.Context, of conversation.Address, from int64, limit int) ([]conversation.Line, []channels.Message, error) {
@@ -98,49 +87,28 @@ func (rt *route) Transcript(ctx context.Context, of conversation.Address, from i
 	} else if err != nil {
 		return nil, nil, err
 	}
+	var waiting []channels.Message
+	for _, it := range itemsIn(session.Inbox) {
+		if it.fromCustomer() {
+			waiting = append(waiting, it.Message)
+		}
+	}
 	end := session.State.Lines
 	lines, err := rt.router.store.Lines(ctx, session.ID, sessions.Span{From: max(from, end-int64(limit), 0), To: end})
-	return lines, messagesIn(session.Inbox), err
+	return slices.DeleteFunc(lines, func(l conversation.Line) bool { return l.Role == conversation.Note }), waiting, err
 }
 
-// Report implements channels.Gateway.
-func (rt *route) Report(problem error) {
-	now := ""
-	if problem != nil {
-		now = problem.Error()
+// File implements channels.Gateway.
+func (rt *route) File(ctx context.Context, of conversation.Address, id string) ([]byte, error) {
+	of.Channel = rt.Name
+	data, err := rt.router.store.Blob(ctx, sessions.IDOf(of), id)
+	if errors.Is(err, sessions.ErrNotFound) {
+		err = fs.ErrNotExist
 	}
-	rt.mu.Lock()
-	before := rt.problem
-	rt.problem = now
-	rt.mu.Unlock()
-
-	switch now {
-	case before:
-	case "":
-		rt.router.log.Info("channel is up again", "channel", rt.Name)
-	default:
-		rt.router.log.Error("channel is down", "channel", rt.Name, "problem", now)
-	}
+	return data, err
 }
 
-// ChannelHealth is how a channel is doing.
-type ChannelHealth struct {
-	Name    string
-	Problem string // empty while it works
+// Relay implements channels.Gateway.
+func (rt *route) Relay(ctx context.Context, note []byte) {
+	rt.router.announce(ctx, notice{Kind: relayed, Channel: rt.Name, Note: note})
 }
-
-// Channels lists the channels by name.
-func (r *Router) Channels() []ChannelHealth {
-	all := make([]ChannelHealth, len(r.names))
-	for i, name := range r.names {
-		rt := r.routes[name]
-		rt.mu.Lock()
-		all[i] = ChannelHealth{Name: name, Problem: rt.problem}
-		rt.mu.Unlock()
-	}
-	return all
-}
-
-func (rt *route) Confirm(context.Context, ...channels.Receipt) error { return nil }
-
-func (rt *route) File(context.Context, conversation.Address, string) ([]byte, error) { return nil, nil }

@@ -1,7 +1,7 @@
 package router
 
 import (
-	"log/slog"
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -13,93 +13,155 @@ import (
 	"switchboard/texts"
 )
 
-// turn is a commit in the making: the messages that it consumes, and the replies to them.
+// turn is a commit in the making: the items that it consumes, and the lines that it writes.
 type turn struct {
 	sessions.Change
 	w      *worker
-	batch  []channels.Message
-	window []conversation.Line // the lines before it that agents see
+	window []conversation.Line // the stored lines that agents see; it is shared, so it must not be changed
+	room   int                 // what the window may hold after this turn
 }
 
-func (w *worker) newTurn(batch []channels.Message, window []conversation.Line) *turn {
-	t := &turn{Change: sessions.Change{State: w.state, Consume: len(batch)}, w: w, batch: batch, window: window}
+func (w *worker) newTurn() (*turn, error) {
+	window, err := patiently(w.ctx, func() ([]conversation.Line, error) { return w.windows.read(w.ctx, w.lease.Session, w.state) })
+	t := &turn{Change: sessions.Change{State: w.state}, w: w, window: window, room: w.team.Limits.WindowChars}
 	// A turn without an answer must not bring back an agent that the idle reset has let go.
-	t.State.Handling = w.route.Team.Handler(w.state.Handling, w.state.LastTurn).ID
-	t.State.Problem, t.State.Crashes = "", 0
-	for _, m := range batch {
-		t.add(lineOf(m))
+	t.State.Handling = cmp.Or(w.team.Handling(w.state.Handling, w.state.LastTurn), w.state.Handling)
+	t.State.Project, t.State.Phone, t.State.Crashes = cmp.Or(w.route.project(w.team), w.state.Project), w.contact.Phone, 0
+	return t, err
+}
+
+// change commits a turn that needs no agent.
+func (w *worker) change(fill func(*turn) error) error {
+	t, err := w.newTurn()
+	if err == nil {
+		err = fill(t)
 	}
-	return t
-}
-
-// lineOf is a message as the transcript has it.
-func lineOf(m channels.Message) conversation.Line {
-	line := conversation.Line{Role: conversation.Customer, At: m.At, Text: m.Text}
-	if m.Kind == channels.Unreadable {
-		line.Text = "[unreadable: " + m.Text + "]"
+	if err == nil {
+		_, err = t.commit()
 	}
-	return line
+	return err
 }
 
-func (t *turn) has(kind channels.Kind) bool {
-	return slices.ContainsFunc(t.batch, func(m channels.Message) bool { return m.Kind == kind })
-}
-
-func (t *turn) add(line conversation.Line) {
-	line.Seq = t.State.Lines
-	t.State.Lines++
+// add writes a new line, and returns it for as long as no other is written.
+func (t *turn) add(line conversation.Line) *conversation.Line {
+	line.Seq, line.Item = t.State.Lines, t.w.first+int64(t.Consume)
+	if line.At.IsZero() {
+		line.At = time.Now()
+	}
+	if t.State.Lines++; line.Role != conversation.Note {
+		t.State.LastText = shorten(cmp.Or(line.Text, line.Extract), 80)
+	}
 	t.Lines = append(t.Lines, line)
+	return &t.Lines[len(t.Lines)-1]
+}
+
+// amend changes a stored line, if there is one at seq.
+func (t *turn) amend(seq int64, change func(*conversation.Line)) error {
+	lines, err := t.w.lines(sessions.Span{From: seq, To: seq + 1})
+	for _, line := range lines {
+		change(&line)
+		t.Lines = append(t.Lines, line)
+	}
+	return err
+}
+
+// note writes a line that only operators see.
+func (t *turn) note(text string) *conversation.Line {
+	return t.add(conversation.Line{Role: conversation.Note, Text: text, Hidden: true})
 }
 
 // say adds a reply to the transcript and to the outbox.
-func (t *turn) say(line conversation.Line) {
-	for _, payload := range t.w.route.Channel.Format(line.Text) {
-		t.State.Outbox = append(slices.Clip(t.State.Outbox), conversation.Part{Line: t.State.Lines, Payload: payload})
+func (t *turn) say(line conversation.Line) *conversation.Line {
+	if t.introduces() {
+		line.Text = t.text(texts.Intro) + "\n\n" + line.Text
 	}
-	line.At = time.Now()
-	t.add(line)
+	added := t.add(line)
+	t.send(added, nil)
+	return added
 }
 
+// introduces reports whether the next reply opens with the intro: one that the team has written, for a new customer.
+func (t *turn) introduces() bool {
+	_, shown := t.w.route.Channel.(channels.Greeter)
+	return !t.State.Greeted && !shown && !t.w.contact.Group && len(t.w.team.Texts.Overrides[texts.Intro]) > 0
+}
+
+// send puts a line's text, or else a payload that stands for it, and its files into the outbox.
+func (t *turn) send(line *conversation.Line, payload []byte) {
+	t.State.Greeted = true
+	if t.w.route.Name == API {
+		return // its callers read the transcript
+	}
+	payloads := [][]byte{payload}
+	if payload == nil {
+		if payloads = nil; line.Text != "" {
+			payloads = t.w.route.Channel.Format(line.Text)
+		}
+	}
+	outbox, now := slices.Clip(t.State.Outbox), time.Now()
+	for i := range len(payloads) + len(line.Files) {
+		part := conversation.Part{Line: line.Seq, Key: partKey(t.w.lease.Session, line.Seq, i, now), Staff: line.Role == conversation.Operator}
+		if i < len(payloads) {
+			part.Payload = payloads[i]
+		} else {
+			part.File = &line.Files[i-len(payloads)]
+		}
+		outbox = append(outbox, part)
+	}
+	t.State.Outbox = outbox
+}
+
+func (t *turn) text(key texts.Key) string { return t.w.team.Texts.Text(key, t.w.contact.Language) }
+
 // tell says one of the gateway's own texts.
-func (t *turn) tell(key texts.Key) {
-	t.say(conversation.Line{Role: conversation.Gateway, Text: t.w.route.Team.Texts.Text(key, t.w.contact.Language)})
+func (t *turn) tell(key texts.Key) *conversation.Line {
+	t.State.Greeted = t.State.Greeted || key == texts.Intro
+	return t.say(conversation.Line{Role: conversation.Gateway, Text: t.text(key)})
 }
 
 // unanswered shows operators why the customer's messages got no real answer.
 func (t *turn) unanswered(why string) {
 	t.State.Problem = why
-	for i := range t.batch {
-		t.Lines[i].Problem = why
+	for i := range t.Lines {
+		if line := &t.Lines[i]; line.Role == conversation.Customer && !line.Hidden {
+			line.Problem = why
+		}
 	}
 }
 
 // forget has the agents start afresh, at the default agent.
-func forget(state *sessions.State) { state.Handling, state.Window = "", state.Lines }
+func (t *turn) forget() {
+	t.abandon()
+	s := &t.State
+	s.Handling, s.Window, s.Memory = t.w.team.Default, s.Lines, sessions.Memory{End: s.Lines}
+	s.Approvals, s.Owed = nil, false
+}
+
+// visible is the window with this turn's lines in it.
+func (t *turn) visible() []conversation.Line {
+	lines := append(make([]conversation.Line, 0, len(t.window)+len(t.Lines)), t.window...)
+	for _, line := range t.Lines {
+		if i, found := slices.BinarySearchFunc(lines, line.Seq, func(l conversation.Line, seq int64) int { return cmp.Compare(l.Seq, seq) }); found {
+			lines[i] = line
+		} else {
+			lines = slices.Insert(lines, i, line)
+		}
+	}
+	return lines[len(lines)-min(len(lines), int(t.State.Lines-t.State.Window)):]
+}
 
 // commit stores the turn in one write. It is not applied if it was to be stored only if quiet, and is not.
 func (t *turn) commit() (applied bool, _ error) {
-	w := t.w
-	window := slices.DeleteFunc(slices.Concat(t.window, t.Lines), func(l conversation.Line) bool { return l.Seq < t.State.Window })
-	window = w.route.Team.Limits.Trim(window)
-	t.State.Window = t.State.Lines - int64(len(window))
-	t.State.Version, t.State.LastTurn, t.State.Refilled = rand.Uint64(), time.Now(), w.takeTurn(w.state)
-
+	w, window := t.w, t.visible()
+	// A paused run resumes on the lines that it saw.
+	if kept := agents.Trim(window, t.room); len(kept) < len(window) && t.State.Paused == nil {
+		window, t.State.Window, t.State.Memory.Due = kept, t.State.Lines-int64(len(kept)), true
+	}
+	t.State.Version, t.State.LastTurn = rand.Uint64(), time.Now()
 	applied, err := w.save(t.Change)
 	if applied {
 		w.windows.keep(w.lease.Session, t.State, window)
-		t.log()
+		w.readings = nil
 	}
 	return applied, err
-}
-
-func (t *turn) log() {
-	level, attrs := slog.LevelInfo, []slog.Attr{slog.Int("messages", t.Consume)}
-	if run := t.Lines[len(t.Lines)-1].Run; run != nil {
-		attrs = append(attrs, slog.String("agent", run.Agent), slog.String("status", string(run.Status)),
-			slog.Int64("tokens", agents.Tokens(run.Usage)), slog.Int64("ms", run.Took.Milliseconds()))
-	}
-	if t.State.Problem != "" {
-		level, attrs = slog.LevelWarn, append(attrs, slog.String("problem", t.State.Problem))
-	}
-	t.w.report(level, "turn", attrs...)
 }

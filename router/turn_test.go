@@ -123,7 +123,7 @@ func TestADraftThatCouldNotBeRedoneInTimeIsKept(t *testing.T) {
 
 func TestDebounceWaitsForAPauseButNotForEver(t *testing.T) {
 	onBothStores(t, echoAfter(0), func(w *world) {
-		w.debounce = 1500 * time.Millisecond
+		w.route.Debounce = 1500 * time.Millisecond
 		w.start()
 		for i := range 8 {
 			w.say("ana", strconv.Itoa(i))
@@ -137,7 +137,7 @@ func TestDebounceWaitsForAPauseButNotForEver(t *testing.T) {
 
 func TestTurnsBeyondTheRateWaitAndAreAnsweredTogether(t *testing.T) {
 	onBothStores(t, echoAfter(0), func(w *world) {
-		w.team.Limits.TurnsPerMinute, w.workers = 2, 1
+		w.team.Limits.TurnsPerMinute, w.options.Workers = 2, 1
 		w.start()
 		for i := range 5 {
 			w.say("ana", strconv.Itoa(i))
@@ -154,7 +154,7 @@ func TestTurnsBeyondTheRateWaitAndAreAnsweredTogether(t *testing.T) {
 
 func TestWorkBeyondCapacityWaitsInTheStore(t *testing.T) {
 	onBothStores(t, echoAfter(300*time.Millisecond), func(w *world) {
-		w.workers = 2
+		w.options.Workers = 2
 		w.start()
 		for i := range 5 {
 			w.say(strconv.Itoa(i), "hi")

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -21,11 +22,14 @@ func (w *worker) showTyping(ctx context.Context) (stop func()) {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
+	to, done := w.recipient(), make(chan struct{})
+	for _, it := range w.inbox {
+		to.LastRef = cmp.Or(it.Ref, to.LastRef)
+	}
 	timer := time.AfterFunc(typingAfter, func() {
 		defer close(done)
 		for again := true; again; again = sleep(ctx, typingEvery) {
-			if err := typist.Typing(ctx, channels.Recipient{Contact: w.contact}); err != nil && ctx.Err() == nil {
+			if err := typist.Typing(ctx, to); err != nil && ctx.Err() == nil {
 				w.report(slog.LevelDebug, "the typing indicator failed", slog.Any("error", err))
 			}
 		}

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,42 +11,67 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"switchboard/channels"
+	"switchboard/agents"
 	"switchboard/conversation"
 	"switchboard/sessions"
 )
 
-// worker holds one session's lease, and does its work in order until there is none that is due.
+// worker holds one session's lease, and does its chores in order until there is none that is due.
 type worker struct {
 	*Router
-	route *route
-	lease sessions.Lease
-	ctx   context.Context // ends when its draft is no longer wanted
-	stop  context.CancelCauseFunc
-	done  chan struct{}
+	route   *route
+	address conversation.Address
+	lease   sessions.Lease
+	ctx     context.Context // ends when its draft is no longer wanted
+	stop    context.CancelCauseFunc
+	writing context.Context // for sends and writes, which are seen through
+	done    chan struct{}
+	editing bool // it makes one change for an operator, and does no chores
 
-	// The session as it was last saved. Only the worker's own goroutine touches these.
+	// The session as it was last saved. Only one goroutine at a time touches these.
+	team     *agents.Team // as of the current chore
 	contact  conversation.Contact
 	state    sessions.State
-	inbox    []channels.Message // the first page
+	inbox    []item // the first page
+	first    int64  // the position of its first item
 	inboxEnd int64
-	backlog  int // the inbox's whole length
+	readings map[int64]reading // of attachments, by position
 	changes  int64
 	released bool
+	inherits bool // the last holder died, perhaps in the middle of a send
 
 	mu        sync.Mutex
 	leaseEnd  time.Time
-	arrived   int64  // the inbox's end, as far as this process has heard
-	onArrival func() // drops the draft
+	arrived   [urgencies]int64 // the inbox's end after the latest arrival of each urgency that we have heard of
+	onArrival func()
+	run       *agents.Run // the one that it is drafting
+}
+
+// errInterrupted ends a chore whose worker was stopped. The next step deals with that.
+var errInterrupted = errors.New("interrupted")
+
+func (r *Router) newWorker(drafting, writing context.Context, work sessions.Work) *worker {
+	w := &worker{
+		Router: r, route: r.routeOf(work.Contact.Channel), address: work.Contact.Address, lease: work.Lease(), writing: writing,
+		done: make(chan struct{}), contact: contactOf(work.Session), state: work.State, inherits: work.Abandoned,
+	}
+	w.ctx, w.stop = context.WithCancelCause(agents.WithLane(drafting, w.route.Name))
+	w.team = w.route.team(w.address)
+	w.setInbox(work.Inbox)
+	return w
+}
+
+// contactOf fills in the phone number, which a platform may give only once.
+func contactOf(s sessions.Session) conversation.Contact {
+	s.Contact.Phone = cmp.Or(s.Contact.Phone, s.State.Phone)
+	return s.Contact
 }
 
 // start gives a session to a new worker, in a place that the caller has reserved.
 // The lease is counted from asked, since the store may have granted it at any time after that.
 func (r *Router) start(work sessions.Work, asked time.Time) {
-	w := &worker{Router: r, route: r.routes[work.Contact.Channel], lease: work.Lease(), done: make(chan struct{}), contact: work.Contact, state: work.State}
-	w.ctx, w.stop = context.WithCancelCause(r.crew.drafting)
+	w := r.newWorker(r.crew.drafting, r.crew.writing, work)
 	w.renewed(asked)
-	w.setInbox(work.Inbox)
 	superseded := r.crew.join(w)
 	if superseded != nil {
 		superseded.stop(sessions.ErrLeaseLost)
@@ -55,7 +81,7 @@ func (r *Router) start(work sessions.Work, asked time.Time) {
 		if superseded != nil && superseded != w {
 			<-superseded.done // it may be in the middle of a send
 		}
-		if err := w.work(work.Abandoned); err != nil && !errors.Is(err, sessions.ErrLeaseLost) {
+		if err := w.work(); err != nil && !errors.Is(err, sessions.ErrLeaseLost) {
 			w.report(slog.LevelError, "a session was left to be claimed again", slog.Any("error", err))
 		}
 	}()
@@ -72,67 +98,34 @@ func (w *worker) end() {
 	w.vacate(1)
 }
 
-func (w *worker) work(abandoned bool) (err error) {
-	if abandoned {
+func (w *worker) work() (err error) {
+	if w.inherits {
 		err = w.recoverFromCrash()
 	}
-	for err == nil && !w.released {
+	for (err == nil || errors.Is(err, errInterrupted)) && !w.released {
 		err = w.step()
 	}
 	return err
 }
 
-// step does the next piece of work, and saves it. Replies go out before new messages are read.
-func (w *worker) step() error {
-	switch {
-	case errors.Is(context.Cause(w.ctx), sessions.ErrLeaseLost):
-		return sessions.ErrLeaseLost
-	case !w.ready(w.state, 0):
-		return w.refresh()
-	case len(w.state.Outbox) > 0:
-		return w.deliver()
-	default:
-		return w.answer()
-	}
-}
-
-// due is when the session next has work, once some more of its inbox is consumed. It is zero if it has none.
-func (w *worker) due(state sessions.State, consumed int) time.Time {
-	switch {
-	case len(state.Outbox) > 0:
-		return later(time.Now(), state.Retry.At)
-	case w.backlog > consumed:
-		return later(time.Now(), later(w.nextTurn(state), w.quietAt(consumed)))
-	}
-	return time.Time{}
-}
-
-// ready reports whether this worker should go on, rather than release the session.
-func (w *worker) ready(state sessions.State, consumed int) bool {
-	due := w.due(state, consumed)
-	mayWork := w.crew.drafting.Err() == nil && (len(state.Outbox) > 0 || w.crew.accepting.Load())
-	return mayWork && !due.IsZero() && !due.After(time.Now())
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // save stores a change, and in the same write releases the session if that leaves nothing to do now.
-// It outlasts an outage of the store, since what it holds may be a reply that was paid for or sent.
 func (w *worker) save(change sessions.Change) (applied bool, _ error) {
+	next, due := w.next(&change.State, change.Consume)
+	if change.Release = !w.mayDo(next, due); change.Release {
+		change.Due = due
+	}
+	return w.write(change)
+}
+
+// write stores a change. It outlasts an outage of the store, since what it holds may be a reply that was paid for or sent.
+func (w *worker) write(change sessions.Change) (applied bool, _ error) {
 	w.changes++
 	change.Lease, change.Number, change.InboxEnd = w.lease, w.changes, w.inboxEnd
-	if change.Release = !w.ready(change.State, change.Consume); change.Release {
-		change.Due = w.due(change.State, change.Consume)
-	}
+	w.file(&change)
 	var asked time.Time
-	saved, err := persist(w.crew.writing, func() (sessions.Saved, error) {
+	saved, err := persist(w.writing, func() (sessions.Saved, error) {
 		asked = time.Now()
-		return w.store.Save(w.crew.writing, change)
+		return w.store.Save(w.writing, change)
 	})
 	if err != nil {
 		return false, err
@@ -143,24 +136,42 @@ func (w *worker) save(change sessions.Change) (applied bool, _ error) {
 	if w.released = saved.Released; !w.released {
 		w.renewed(asked)
 		w.setInbox(saved.Inbox)
-	} else if !change.Due.IsZero() {
-		time.AfterFunc(time.Until(change.Due), w.wake)
+	} else if wait := time.Until(change.Due); !change.Due.IsZero() && wait < time.Minute { // the keeper's tick will do for later ones
+		time.AfterFunc(wait, w.wake)
 	}
 	return saved.Applied, nil
 }
 
-// refresh changes nothing: it renews the lease and reads the inbox again, or releases the session.
-func (w *worker) refresh() error {
-	_, err := w.save(sessions.Change{State: w.state})
+// update saves a new state, and nothing else.
+func (w *worker) update(state sessions.State) error {
+	_, err := w.save(sessions.Change{State: state})
 	return err
 }
 
-// persist repeats a call to the store until it works, the lease is lost or ctx ends.
+// lines reads part of the transcript, for as long as the worker is not stopped.
+func (w *worker) lines(span sessions.Span) ([]conversation.Line, error) {
+	return patiently(w.ctx, func() ([]conversation.Line, error) { return w.store.Lines(w.ctx, w.lease.Session, span) })
+}
+
+func (w *worker) blob(ctx context.Context, name string) ([]byte, error) {
+	return patiently(ctx, func() ([]byte, error) { return w.store.Blob(ctx, w.lease.Session, name) })
+}
+
+// patiently is persist for a read, which a stopped worker does without.
+func patiently[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	result, err := persist(ctx, call)
+	if err != nil && ctx.Err() != nil {
+		err = errors.Join(errInterrupted, err)
+	}
+	return result, err
+}
+
+// persist repeats a call to the store until it has an answer or ctx ends.
 func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	waits := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: tick}
 	for {
 		result, err := call()
-		if err == nil || errors.Is(err, sessions.ErrLeaseLost) || !sleep(ctx, waits.NextBackOff()) {
+		if err == nil || errors.Is(err, sessions.ErrLeaseLost) || errors.Is(err, sessions.ErrNotFound) || !sleep(ctx, waits.NextBackOff()) {
 			return result, err
 		}
 	}
@@ -177,8 +188,11 @@ func sleep(ctx context.Context, d time.Duration) bool {
 }
 
 func (w *worker) setInbox(inbox sessions.Inbox) {
-	w.inbox, w.inboxEnd, w.backlog = messagesIn(inbox), inbox.End, inbox.Len()
+	w.inbox, w.first, w.inboxEnd = itemsIn(inbox), inbox.First, inbox.End
 }
+
+// backlog is the inbox's whole length.
+func (w *worker) backlog() int { return int(w.inboxEnd - w.first) }
 
 func (w *worker) renewed(asked time.Time) {
 	w.mu.Lock()

@@ -1,9 +1,13 @@
 package router_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,9 +44,10 @@ type world struct {
 	models   *fake.Models
 
 	// What the next gateway starts with.
-	team     agents.Team
-	debounce time.Duration
-	workers  int
+	team    agents.Team
+	route   router.Route
+	options router.Options
+	owned   bool // the channel needs one owner
 
 	*gateway // the one started last
 	serial   atomic.Int64
@@ -87,18 +92,21 @@ func echoAfter(delay time.Duration) func() fake.Script {
 // gateway is one process.
 type gateway struct {
 	*router.Router
-	inbox channels.Gateway
-	link  *link
-	stop  func() // gracefully, and waits
+	inbox     channels.Gateway
+	link      *link
+	live      atomic.Pointer[agents.Team]
+	receiving atomic.Bool
+	stop      func() // gracefully, and waits
 }
 
 func (w *world) start() *gateway {
 	g := &gateway{link: &link{Store: w.store}}
-	connection := &connection{platform: w.platform, link: g.link, receiving: make(chan channels.Gateway)}
-	g.Router = router.New(router.Options{
-		Store: g.link, Log: quiet, Workers: w.workers,
-		Routes: []router.Route{{Name: "chat", Channel: connection, Team: agents.NewTeam(w.team), Debounce: w.debounce}},
-	})
+	g.live.Store(agents.NewTeam(w.team))
+	options, route := w.options, w.route
+	route.Name, route.Team, route.Channel = "chat", "shop", &connection{platform: w.platform, gateway: g, owned: w.owned}
+	options.Store, options.Teams, options.Log, options.Routes = g.link, g, quiet, append(slices.Clip(options.Routes), route)
+	g.Router = router.New(options)
+	g.Mount(nil)
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { g.Run(ctx) })
@@ -107,9 +115,17 @@ func (w *world) start() *gateway {
 		running.Wait()
 	}
 	w.t.Cleanup(g.stop)
-	g.inbox, w.gateway = <-connection.receiving, g
+	w.gateway = g
 	synctest.Wait()
 	return g
+}
+
+// Team implements router.Teams.
+func (g *gateway) Team(id string) *agents.Team {
+	if id != "shop" {
+		return nil
+	}
+	return g.live.Load()
 }
 
 // kill cuts a gateway off from the store and the platform for good, which is all that the world sees of a crash.
@@ -155,6 +171,7 @@ type platform struct {
 	refuse   func(text string) error // optional; it may also take time
 	sent     map[string][]string
 	attempts []time.Time
+	keys     []string // of the attempts
 	typing   []time.Time
 }
 
@@ -173,13 +190,33 @@ func (p *platform) onSend(refuse func(text string) error) {
 // connection is one gateway's channel to the platform. It splits replies at "|".
 type connection struct {
 	*platform
-	link      *link
-	receiving chan channels.Gateway
+	*gateway
+	owned bool
 }
 
-func (c *connection) Receive(ctx context.Context, gateway channels.Gateway) {
-	c.receiving <- gateway
+func (c *connection) Mount(_ *http.ServeMux, gateway channels.Gateway) { c.inbox = gateway }
+
+func (c *connection) OwnerOnly() (receives, sends bool) { return c.owned, c.owned }
+
+func (c *connection) Receive(ctx context.Context, _ channels.Gateway) {
+	c.receiving.Store(true)
+	defer c.receiving.Store(false)
 	<-ctx.Done()
+}
+
+func (c *connection) Resolve(_ context.Context, to string) (conversation.Contact, error) {
+	if to == "" {
+		return conversation.Contact{}, fmt.Errorf("%w: nobody", channels.ErrBadRequest)
+	}
+	return contact(to), nil
+}
+
+// Fetch gives an attachment's Ref as its bytes, or fails for good if that is "gone".
+func (c *connection) Fetch(_ context.Context, a channels.Attachment) (io.ReadCloser, error) {
+	if string(a.Ref) == "gone" {
+		return nil, &channels.SendError{Failure: channels.Permanent, Err: errors.New("it has expired")}
+	}
+	return io.NopCloser(bytes.NewReader(a.Ref)), nil
 }
 
 func (c *connection) Format(markdown string) (parts [][]byte) {
@@ -195,7 +232,10 @@ func (c *connection) Send(_ context.Context, to channels.Recipient, part channel
 	}
 	c.mu.Lock()
 	refuse := c.refuse
-	c.attempts = append(c.attempts, time.Now())
+	c.attempts, c.keys = append(c.attempts, time.Now()), append(c.keys, part.Key)
+	if part.File != nil {
+		part.Payload = []byte(part.File.Name + "=" + string(part.Data))
+	}
 	c.mu.Unlock()
 	if refuse != nil {
 		if err := refuse(string(part.Payload)); err != nil {
@@ -252,4 +292,8 @@ func (l *link) Save(ctx context.Context, change sessions.Change) (sessions.Saved
 		return sessions.Saved{}, errCut
 	}
 	return saved, err
+}
+
+func (l *link) Hold(ctx context.Context, name, holder string, d time.Duration) (bool, error) {
+	return through(l, func() (bool, error) { return l.Store.Hold(ctx, name, holder, d) })
 }

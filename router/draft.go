@@ -1,0 +1,156 @@
+package router
+
+import (
+	"context"
+	"errors"
+
+	"switchboard/agents"
+	"switchboard/channels"
+	"switchboard/conversation"
+	"switchboard/sessions"
+)
+
+var (
+	errWroteAgain = errors.New("the customer wrote again")
+	errOverruled  = errors.New("a person took over")
+)
+
+// draft asks the team. It gives up as soon as staff write, or the customer does while the turn may still start over.
+func (a *answering) draft(question agents.Turn, paused *sessions.Paused) agents.Answer {
+	w := a.w
+	switch {
+	case a.run != nil:
+	case w.state.Begun != nil:
+		a.run = w.team.Resume(w.state.Begun.Journal)
+	case paused != nil:
+		a.run = w.team.Resume(paused.Journal)
+	default:
+		a.run = w.team.Begin()
+	}
+	ctx, cancel := context.WithCancelCause(w.ctx)
+	defer cancel(nil)
+	defer w.show(a.run)()
+	defer w.watchInbox(func(u urgency) {
+		if u == overruling {
+			cancel(errOverruled)
+		} else if u == joining && a.whole {
+			a.run.IfRestartable(func() { cancel(errWroteAgain) })
+		}
+	})()
+
+	s := &a.State
+	question.Handling, question.Summary, question.Approvals, question.Unsure = s.Handling, s.Memory.Summary, s.Approvals, s.Unsure
+	question.Customer, question.Language, question.LeadOnly = w.customer(), w.contact.Language, w.route.LeadOnly
+	question.Desk = desk{w, a.Consume}
+	if w.team.Service.Escalation != nil && !question.Unattended {
+		question.PersonPromise = a.promise()
+	}
+	if previewer, ok := w.route.Channel.(channels.Previewer); ok && s.HumanUntil.IsZero() {
+		question.Preview = previewer.Preview(ctx, w.address)
+	} else if a.Consume > 0 {
+		progress := w.callers.progress(w.inbox[0].Request)
+		question.Preview, question.Observe = progress.Draft, progress.Step
+	}
+	return a.run.Draft(ctx, question)
+}
+
+// customer is who tools are told that they act for. In a group that is nobody.
+func (w *worker) customer() agents.Customer {
+	c := agents.Customer{Channel: w.route.Name, Attributes: w.state.Attributes}
+	switch {
+	case w.route.Name == API:
+		c.ID = w.contact.Username
+	case !w.contact.Group:
+		c.ID, c.Name, c.Phone = w.contact.Chat, w.contact.Name, w.contact.Phone
+	}
+	return c
+}
+
+// desk is a worker's agents.Desk for a turn on some items of the inbox.
+type desk struct {
+	w     *worker
+	items int
+}
+
+func (d desk) Checkpoint(journal conversation.Journal, files []agents.Attachment) error {
+	change := sessions.Change{State: d.w.state}
+	change.State.Begun = &sessions.Begun{Messages: d.items, Journal: journal}
+	for _, file := range files {
+		keep(&change.Blobs, file)
+	}
+	_, err := d.w.write(change)
+	if err != nil {
+		d.w.stop(sessions.ErrLeaseLost)
+	}
+	return err
+}
+
+func (d desk) Load(ctx context.Context, id string) ([]byte, error) { return d.w.blob(ctx, id) }
+
+func (d desk) Outlast() context.Context { return d.w.writing }
+
+func (d desk) Spend(usage conversation.Usage) error {
+	if usage != (conversation.Usage{}) {
+		d.w.meter.add(d.w.team, func(t *Tally) { t.Usage = agents.Sum(t.Usage, usage) })
+	}
+	if why := d.w.exhausted(); why != "" {
+		return agents.LimitError(why)
+	}
+	return nil
+}
+
+// watchInbox calls onArrival whenever we hear of an item that the worker has not read, until stop.
+// One that we do not hear of is noticed by the commit.
+func (w *worker) watchInbox(onArrival func(urgency)) (stop func()) {
+	known := w.inboxEnd
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.onArrival = func() {
+		for u, end := range w.arrived {
+			if end > known {
+				onArrival(urgency(u))
+			}
+		}
+	}
+	w.onArrival()
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.onArrival = nil
+	}
+}
+
+// inSpareTime is a context for work that must not keep a customer waiting.
+func (w *worker) inSpareTime() (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(w.ctx)
+	unwatch := w.watchInbox(func(urgency) { cancel() })
+	return ctx, func() {
+		unwatch()
+		cancel()
+	}
+}
+
+func (w *worker) notify(inboxEnd int64, u urgency) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.arrived[u] = max(w.arrived[u], inboxEnd); w.onArrival != nil {
+		w.onArrival()
+	}
+}
+
+// show lets operators see and steer a run, until hide.
+func (w *worker) show(run *agents.Run) (hide func()) {
+	set := func(run *agents.Run) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.run = run
+	}
+	set(run)
+	return func() { set(nil) }
+}
+
+func (w *worker) running() *agents.Run {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.run
+}

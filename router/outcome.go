@@ -1,0 +1,116 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"switchboard/conversation"
+	"switchboard/sessions"
+)
+
+// Outcome is a run, and what it told the customer.
+type Outcome struct {
+	ID      string
+	Session Summary // set by Router.Outcome
+	Run     conversation.Run
+	Text    string
+	Files   []conversation.File
+}
+
+// runID names the run that answered an inbox up to a position.
+func runID(id sessions.ID, item int64) string { return string(id) + "-" + strconv.FormatInt(item, 10) }
+
+func itemOf(runID string) int64 {
+	_, number, _ := strings.Cut(runID, "-")
+	item, _ := strconv.ParseInt(number, 10, 64) // 0 is no run's
+	return item
+}
+
+// outcomeOf reads a run from the lines of its item. One that paused and then timed out has several, of which the last counts.
+func outcomeOf(id string, lines []conversation.Line) Outcome {
+	o := Outcome{ID: id, Run: conversation.Run{Status: conversation.Waiting}} // with no run, it is for a person to answer
+	for _, line := range lines {
+		if line.Item != itemOf(id) {
+			continue
+		}
+		if line.Run != nil {
+			o.Run, o.Text, o.Files = *line.Run, "", nil
+		}
+		if line.Role == conversation.Agent || line.Role == conversation.Gateway {
+			o.Text, o.Files = line.Text, line.Files
+		}
+		if line.Role == conversation.Gateway && line.Run == nil {
+			o.Run.Status = conversation.Completed
+		}
+	}
+	return o
+}
+
+// Outcome reads a run, which may still be waiting for its turn or under way.
+func (r *Router) Outcome(ctx context.Context, id string) (o Outcome, _ error) {
+	item := itemOf(id)
+	s, err := r.store.Get(ctx, SessionOf(id))
+	switch {
+	case err != nil && !errors.Is(err, sessions.ErrNotFound):
+		return o, err
+	case item < 1 || item > s.Inbox.End:
+		return o, NotFound("run")
+	case item > s.Inbox.First:
+		o = Outcome{ID: id, Run: conversation.Run{Status: conversation.Running}}
+		if live := r.live(s.ID); len(live) > 0 && item == s.Inbox.First+1 {
+			o.Run = live[0].Run
+		}
+	default:
+		var lines []conversation.Line
+		lines, err = r.linesOf(ctx, s, item)
+		o = outcomeOf(id, lines)
+	}
+	o.Session = r.summary(s)
+	return o, err
+}
+
+// linesOf reads the last lines that were written while an inbox was consumed up to item.
+func (r *Router) linesOf(ctx context.Context, s sessions.Session, item int64) (_ []conversation.Line, err error) {
+	const most = 64
+	end := s.State.Lines
+	if item < s.Inbox.First {
+		end = int64(sort.Search(int(end), func(seq int) bool {
+			line, failure := r.store.Lines(ctx, s.ID, sessions.Span{From: int64(seq), To: int64(seq) + 1})
+			err = errors.Join(err, failure)
+			return len(line) == 0 || line[0].Item > item
+		}))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.store.Lines(ctx, s.ID, sessions.Span{From: max(0, end-most), To: end, Details: true})
+}
+
+// Cancel ends a run that is waiting for its turn, under way or paused.
+func (r *Router) Cancel(ctx context.Context, id string) error {
+	const over = Conflict("the run has ended")
+	outcome, err := r.Outcome(ctx, id)
+	switch status := outcome.Run.Status; {
+	case err != nil:
+		return err
+	case status != conversation.Running && status != conversation.Waiting:
+		return over
+	case status == conversation.Running && outcome.Run.Team != "" && r.Stop(ctx, outcome.Session.ID, "") == nil:
+		return nil // it is under way here, and so keeps its steps
+	}
+	return r.edit(ctx, outcome.Session.ID, func(t *turn) error {
+		switch item, s := itemOf(id), &t.State; {
+		case item > t.w.first:
+			s.Cancelled = append(slices.Clip(s.Cancelled), item)
+		case s.Paused != nil && s.Paused.Item == item:
+			t.abandon()
+		default:
+			return over
+		}
+		return nil
+	})
+}

@@ -1,0 +1,203 @@
+package router
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"switchboard/agents"
+	"switchboard/channels"
+	"switchboard/conversation"
+	"switchboard/sessions"
+)
+
+// Webhook is one of the business's own programs.
+type Webhook interface {
+	// Post makes one attempt to deliver an Event's JSON. Its errors are like those of a channel's Send.
+	Post(ctx context.Context, id string, body []byte) error
+}
+
+// EventType says what an event is.
+type EventType string
+
+// The events of a team's webhook, and then the alerts for staff.
+const (
+	TurnEnded EventType = "turn"
+	HandedOff EventType = "handoff"
+
+	PersonWanted     EventType = "person_wanted"
+	ApprovalPending  EventType = "approval_pending"
+	ReplyUndelivered EventType = "reply_undelivered"
+	ChannelDown      EventType = "channel_down"
+	ModelFailing     EventType = "model_failing"
+	SpendLimit       EventType = "spend_limit"
+)
+
+// Event is what a webhook is posted.
+type Event struct {
+	ID       string      `json:"id"` // the same on every attempt
+	Type     EventType   `json:"type"`
+	At       time.Time   `json:"at"`
+	Team     string      `json:"team"`
+	Channel  string      `json:"channel,omitempty"`
+	Session  sessions.ID `json:"session,omitempty"`
+	ChatID   string      `json:"chat_id,omitempty"`
+	Customer string      `json:"customer,omitempty"` // their name
+	Link     string      `json:"link,omitempty"`
+
+	Agent   string              `json:"agent,omitempty"`   // who answered, took over or asks
+	From    string              `json:"from,omitempty"`    // who handed off
+	Message string              `json:"message,omitempty"` // what the customer wrote
+	Text    string              `json:"text,omitempty"`    // the reply, a handoff's reason, or an alert's summary
+	Status  conversation.Status `json:"status,omitempty"`
+	Usage   conversation.Usage  `json:"usage,omitzero"`
+}
+
+// A post's destination is a kind, a name, and for the last two a chat, with spaces between.
+const (
+	toWebhook  = "webhook"
+	toStaff    = "staff"    // an alert in a chat
+	toCustomer = "customer" // a run's answer, as a message of another session
+)
+
+// maxPosts is how many posts a session keeps for a destination that is down.
+const maxPosts = 200
+
+// staffOf lists where a team's alerts go.
+func staffOf(team *agents.Team) (destinations []string) {
+	e := team.Service.Escalation
+	if e != nil && e.Webhook != "" {
+		destinations = append(destinations, toWebhook+" "+e.Webhook)
+	}
+	if e != nil && e.Channel != "" {
+		destinations = append(destinations, toStaff+" "+e.Channel+" "+e.Chat)
+	}
+	return destinations
+}
+
+func (e Event) stamped(team *agents.Team) Event {
+	e.ID, e.At, e.Team = strings.ToLower(rand.Text()), time.Now().UTC(), team.ID
+	return e
+}
+
+// alert tells staff of something in this session, once the turn is committed.
+func (t *turn) alert(e Event) {
+	for _, to := range staffOf(t.w.team) {
+		t.queue(to, e)
+	}
+}
+
+func (t *turn) queue(to string, e Event) {
+	w := t.w
+	e.Channel, e.Session, e.ChatID, e.Customer = w.route.Name, w.lease.Session, w.contact.Chat, w.contact.Name
+	if w.options.Link != nil {
+		e.Link = w.options.Link(e.Session)
+	}
+	body, _ := json.Marshal(e.stamped(w.team)) // texts, numbers and a time
+	if t.State.Posts = append(slices.Clip(t.State.Posts), sessions.Post{To: to, Body: body}); len(t.State.Posts) > maxPosts {
+		w.report(slog.LevelError, "a post was dropped, because too many wait")
+		t.State.Posts = t.State.Posts[1:]
+	}
+}
+
+// publish queues the news of a run.
+func (a *answering) publish(asked *request) {
+	reply := a.Lines[len(a.Lines)-1]
+	if reply.Role == conversation.Customer || reply.Role == conversation.Note {
+		reply.Text = ""
+	}
+	if asked != nil && asked.Deliver != nil && a.record.Status == conversation.Completed {
+		a.queue(toCustomer+" "+asked.Deliver.Channel+" "+asked.Deliver.To, Event{Text: reply.Text})
+	}
+	if name := a.w.team.Service.Webhook; name != "" {
+		for _, step := range handoffs(a.record) {
+			a.queue(toWebhook+" "+name, Event{Type: HandedOff, From: step.Agent, Agent: step.Subject, Text: step.Detail})
+		}
+		a.queue(toWebhook+" "+name, Event{
+			Type: TurnEnded, Agent: a.record.Agent, Message: a.said(), Text: reply.Text, Status: a.record.Status, Usage: a.record.Usage,
+		})
+	}
+}
+
+// nextPost is the index of the post that is due first, among those that wait behind no other.
+func nextPost(posts []sessions.Post) (next int) {
+	for i, post := range posts {
+		if post.Retry.At.Before(posts[next].Retry.At) && slices.IndexFunc(posts, func(p sessions.Post) bool { return p.To == post.To }) == i {
+			next = i
+		}
+	}
+	return next
+}
+
+// post makes one attempt at the next post, and saves the outcome.
+func (w *worker) post() error {
+	if w.leaseLeft() < tick {
+		return w.update(w.state)
+	}
+	state := w.state
+	state.Posts, state.Crashes = slices.Clone(state.Posts), 0
+	i := nextPost(state.Posts)
+	ctx, stop := w.inSpareTime()
+	defer stop()
+	switch err := w.send(ctx, state.Posts[i]); {
+	case err != nil && ctx.Err() != nil: // the customer comes first
+	case err != nil && retry(&state.Posts[i].Retry, err):
+		w.report(slog.LevelWarn, "a post failed", slog.Any("error", err))
+	case err != nil:
+		w.report(slog.LevelError, "a post was given up", slog.Any("error", err))
+		state.Problem = cmp.Or(state.Problem, "a webhook, an alert or a scheduled message was not delivered: "+err.Error())
+		fallthrough
+	default:
+		state.Posts = slices.Delete(state.Posts, i, i+1)
+	}
+	return w.update(state)
+}
+
+func (r *Router) send(ctx context.Context, post sessions.Post) error {
+	kind, rest, _ := strings.Cut(post.To, " ")
+	name, chat, _ := strings.Cut(rest, " ")
+	var e Event
+	err := json.Unmarshal(post.Body, &e)
+	switch webhook := r.options.Webhooks[name]; {
+	case err != nil:
+	case kind == toStaff:
+		err = r.routeOf(name).alert(ctx, chat, e)
+	case kind == toCustomer:
+		_, err = r.WriteFirst(ctx, name, chat, Outbound{Text: e.Text, Key: e.ID})
+	case webhook != nil:
+		err = webhook.Post(ctx, e.ID, post.Body)
+	default:
+		err = NotFound("webhook as " + name)
+	}
+	if _, invalid := errors.AsType[Invalid](err); invalid || errors.Is(err, sessions.ErrNotFound) {
+		return &channels.SendError{Failure: channels.Permanent, Err: err}
+	}
+	return err
+}
+
+var markdownMarks = regexp.MustCompile("[\\\\`*_\\[\\]<>#|~&]")
+
+// alert writes an event to a chat of staff. It belongs to no session there.
+func (rt *route) alert(ctx context.Context, chat string, e Event) error {
+	to, err := rt.resolve(ctx, chat)
+	if err != nil {
+		return err
+	}
+	text := e.Text
+	if e.Session != "" {
+		text = cmp.Or(e.Customer, e.ChatID) + " (" + e.Channel + "): " + text
+	}
+	// A customer's words must not become a link that staff trust.
+	payloads := rt.Channel.Format(markdownMarks.ReplaceAllString(shorten(text, 1000), `\$0`) + "\n\n" + e.Link)
+	if len(payloads) == 0 {
+		return nil
+	}
+	return rt.Channel.Send(ctx, channels.Recipient{Contact: to}, channels.Outgoing{Part: conversation.Part{Key: e.ID, Payload: payloads[0]}})
+}
