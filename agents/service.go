@@ -16,6 +16,7 @@ type Service struct {
 	TakeoverTimeout time.Duration // the silence of staff after which the agents take over again
 	Webhook         string        // the name of the one that is told of each turn and handoff, if any
 	Escalation      *Escalation   // nil if customers cannot ask for a person
+	Predict         bool          // a likely handoff's call may start early
 }
 
 // Switch is a team's kill switch. The zero value lets it work.
@@ -41,9 +42,9 @@ var personTool = Tool{
 	Parameters:  textParameter("summary", "What the customer needs, for the person who takes over."),
 }
 
-// offerPerson lets the agent that writes to the customer ask for staff. They are alerted with the turn's commit.
+// offerPerson lets an agent that reads or writes to the customer ask for staff. They are alerted with the turn's commit.
 func (v *visit) offerPerson() {
-	if promise := v.run.turn.PersonPromise; promise != "" && v.final {
+	if promise := v.run.turn.PersonPromise; promise != "" && (v.final || !v.blind) {
 		v.offer(BuiltIn(personTool, func(_ context.Context, path string, arguments struct{ Summary string }) (string, error) {
 			v.run.put(entry{Step: conversation.Step{Path: path + "/person", Kind: conversation.Escalation, Agent: v.ID, Detail: strings.TrimSpace(arguments.Summary)}})
 			return "Staff are being told. Say this to the customer, and promise no more: " + promise, nil

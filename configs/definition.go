@@ -107,7 +107,8 @@ func (d Definition) nodeOf(value any, key, field string, at position) *node {
 	case map[string]any:
 		n.shape, n.byKey = mapping, map[string]*node{}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			n.append(d.nodeOf(value[key], key, field+"/"+key, at.within(key)))
+			short := key[:min(len(key), maxKeyBytes)] // every value under it repeats it
+			n.append(d.nodeOf(value[key], key, field+"/"+short, at.within(short)))
 		}
 	case []any:
 		n.shape = list

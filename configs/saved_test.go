@@ -85,7 +85,7 @@ func TestEmptySectionsAreAsIfAbsent(t *testing.T) {
 	got := load(t, "listen:\nlog:\nproviders: {}\nknowledge: ~\nchannels:\nteams:\n  t:\n    members: [a]\n    limits:\n    messages:"+oneAgent, nil)
 	want := load(t, "teams: {t: {members: [a]}}"+oneAgent, nil)
 	want.DataDir = got.DataDir
-	assert.Equal(t, want, got)
+	assert.EqualExportedValues(t, want, got)
 }
 
 func TestAKeyOfItsOwnWinsOverAMergedOne(t *testing.T) {
@@ -98,8 +98,8 @@ agents:
     <<: [*first, *second]
   b: {<<: *first, instructions: *text}`, nil)
 
-	assert.Equal(t, configs.Agent{Name: "First", Purpose: "own", Instructions: "Be brief", Model: configs.Offline}, config.Agents["a"])
-	assert.Equal(t, configs.Agent{Name: "First", Purpose: "shared", Instructions: "Be brief", Model: configs.Offline}, config.Agents["b"])
+	assert.Equal(t, configs.Agent{Context: "full", Name: "First", Purpose: "own", Instructions: "Be brief", Model: configs.Offline}, config.Agents["a"])
+	assert.Equal(t, configs.Agent{Context: "full", Name: "First", Purpose: "shared", Instructions: "Be brief", Model: configs.Offline}, config.Agents["b"])
 }
 
 func TestAnyTextSurvivesJSONAndAVariable(t *testing.T) {

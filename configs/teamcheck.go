@@ -54,8 +54,8 @@ func (l *loader) checkLead(c *Config, n *node, team Team) {
 }
 
 func (l *loader) checkEdges(n *node, team Team) {
-	if len(team.Edges) > 0 && team.Strategy != "handoff" && team.Strategy != "router" {
-		l.reject(n, "only a handoff or router team follows edges", "remove them, or change the strategy")
+	if len(team.Edges) > 0 && !slices.Contains([]string{"handoff", "router", "coordinator"}, team.Strategy) {
+		l.reject(n, "only a handoff, router or coordinator team follows edges", "remove them, or change the strategy")
 		return
 	}
 	seen := map[[2]string]bool{}

@@ -12,13 +12,23 @@ providers:
     base_url: ${OPENAI_BASE_URL:-https://api.openai.com/v1}
     api_key: ${OPENAI_API_KEY}
 
+# Documents and spreadsheets. An agent looks up exact rows in a table, such as a price.
 knowledge:
   sales:
-    paths: [knowledge/sales]
+    paths: [knowledge/sales] # with the catalog and the price list
   workshop:
-    paths: [knowledge/workshop]
+    paths: [knowledge/workshop] # with the prices of repairs
   admin:
     paths: [knowledge/admin]
+
+# The gateway fills in {customer.id}, so nobody can ask for another customer's invoice.
+# `switchboard demo` serves a sample of this API. Point SHOP_API_URL at your own, or remove the tool.
+tools:
+  latest_invoice:
+    type: http
+    description: Sends the customer a copy of their latest invoice, as a PDF
+    url: ${SHOP_API_URL:-https://shop.example}/customers/{customer.id}/invoices/latest
+    risk: read
 
 # Teammates read an agent's purpose to decide when to hand it the conversation.
 # Its instructions are for itself alone.
@@ -27,6 +37,7 @@ agents:
     name: Sales
     purpose: buying advice, bikes and accessories for sale, prices, test rides, opening hours
     model: ${SWITCHBOARD_MODEL:-openai/gpt-4.1-mini} # provider/model
+    vision: true # its model can see photos
     knowledge: [sales]
     instructions: |
       Help the customer choose. Ask how they ride and what they want to spend,
@@ -36,6 +47,7 @@ agents:
     name: Workshop
     purpose: repairs and servicing, repair status, appointments, brakes, gears, punctures, warranty
     model: ${SWITCHBOARD_MODEL:-openai/gpt-4.1-mini}
+    vision: true
     knowledge: [workshop]
     instructions: |
       Find out what is wrong with the bike, then say what the repair costs and how long it takes.
@@ -46,8 +58,9 @@ agents:
     purpose: invoices, receipts, payments, refunds, billing and tax details
     model: ${SWITCHBOARD_MODEL:-openai/gpt-4.1-mini}
     knowledge: [admin]
+    tools: [latest_invoice]
     instructions: |
-      Explain how to get an invoice, pay or be refunded, and which details the shop needs.
+      Send the latest invoice when it is asked for. Explain how to pay or be refunded, and which details the shop needs.
       Never ask for a card number.
 
 teams:
@@ -57,6 +70,7 @@ teams:
     default_agent: sales # answers a new customer
     idle_reset: 24h # after a day of silence, the default agent answers again
     timezone: UTC # such as Europe/Madrid, so that agents know today's date
+    transcription_model: ${SWITCHBOARD_TRANSCRIPTION_MODEL:-} # such as openai/gpt-4o-mini-transcribe, to understand voice notes
     instructions: |
       You work at a bike shop. Be friendly and brief: this is a chat.
       Give only prices, dates and terms that you were told. If you do not know, say so.
