@@ -19,29 +19,38 @@ import (
 
 var quiet = slog.New(slog.DiscardHandler)
 
-func open(t *testing.T, server *redistest.Server) *redis.Store {
-	store, err := redis.Open(t.Context(), server.URL, quiet)
+func open(t testing.TB, address secrets.Secret) *redis.Store {
+	store, err := redis.Open(t.Context(), address, quiet)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = store.Close() })
 	return store
 }
 
-func connect(t *testing.T, server *redistest.Server) *goredis.Client {
-	client := goredis.NewClient(&goredis.Options{Addr: strings.Split(string(server.URL)[8:], "?")[0]})
+func connect(t testing.TB, server *redistest.Server) *goredis.Client {
+	client := goredis.NewClient(&goredis.Options{Addr: server.Addr})
 	t.Cleanup(func() { assert.NoError(t, client.Close()) })
 	return client
+}
+
+// accept hands a message over, and claims its session if it can.
+func accept(t *testing.T, store sessions.Store, chat, message string) sessions.Receipt {
+	arrival := storetest.Arrival(chat, message)
+	arrival.Claim = true
+	receipts, err := store.Accept(t.Context(), []sessions.Arrival{arrival})
+	require.NoError(t, err)
+	return receipts[0]
 }
 
 func TestConformance(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) storetest.Opener {
 		server := redistest.Start(t)
-		return func(t *testing.T) sessions.Store { return open(t, server) }
+		return func(t *testing.T) sessions.Store { return open(t, server.URL) }
 	})
 }
 
 func TestTheStoreGoesOnAfterRedisRestarts(t *testing.T) {
 	server := redistest.Start(t)
-	store := open(t, server)
+	store := open(t, server.URL)
 	_, err := store.Accept(t.Context(), []sessions.Arrival{storetest.Arrival("a", "one")})
 	require.NoError(t, err)
 	server.Kill()
@@ -56,26 +65,33 @@ func TestTheStoreGoesOnAfterRedisRestarts(t *testing.T) {
 
 func TestAFullServerRefusesMessagesButFinishesItsWork(t *testing.T) {
 	server := redistest.Start(t)
-	store, first := open(t, server), storetest.Arrival("a", "one")
+	store, first := open(t, server.URL), storetest.Arrival("a", "one")
 	_, err := store.Accept(t.Context(), []sessions.Arrival{first})
 	require.NoError(t, err)
-	require.NoError(t, connect(t, server).ConfigSet(t.Context(), "maxmemory", "1").Err())
+	require.NoError(t, store.Write(t.Context(), sessions.Document{Kind: "case", Name: "a", Body: []byte("a")}))
+	server.Set("maxmemory", "1")
 
 	_, err = store.Accept(t.Context(), []sessions.Arrival{storetest.Arrival("b", "one")})
 	require.ErrorContains(t, err, "OOM")
-	claimed, err := open(t, server).Claim(t.Context(), []string{first.Contact.Channel}, 10)
+	claimed, err := open(t, server.URL).Claim(t.Context(), []string{first.Contact.Channel}, 10)
 	require.NoError(t, err)
 	require.Len(t, claimed, 1)
 	_, err = store.Save(t.Context(), sessions.Change{Lease: claimed[0].Lease(), Number: 1, Consume: 1})
 	require.NoError(t, err)
 	assert.NoError(t, store.Erase(t.Context(), first.Session))
+	require.ErrorContains(t, store.Write(t.Context(), sessions.Document{Kind: "case", Name: "a"}, sessions.Document{Kind: "case", Name: "b", Body: []byte("b")}), "OOM")
+	assert.Contains(t, storetest.Describe(t, store), "document case a")
+	assert.NoError(t, store.Write(t.Context(), sessions.Document{Kind: "case", Name: "a"}))
+
+	server.Set("maxmemory", "0")
+	assert.EqualValues(t, 1, accept(t, store, "b", "one").InboxEnd, "the refused message left no mark")
 }
 
 func TestASessionsKeysShareOneHashTagWhateverItsChannelIsCalled(t *testing.T) {
 	server := redistest.Start(t)
 	arrival := storetest.Arrival("{chat}", "one")
 	arrival.Contact.Channel, arrival.Claim = "{channel}", true
-	_, err := open(t, server).Accept(t.Context(), []sessions.Arrival{arrival})
+	_, err := open(t, server.URL).Accept(t.Context(), []sessions.Arrival{arrival})
 	require.NoError(t, err)
 
 	keys := connect(t, server).Keys(t.Context(), "*{*").Val()
@@ -92,10 +108,14 @@ func TestAnUnfitServerIsRefusedWithTheCause(t *testing.T) {
 	require.NoError(t, connect(t, newer).Set(t.Context(), "switchboard:setting:format", 2, 0).Err())
 	guarded := redistest.Start(t, "--requirepass", "right")
 	for cause, address := range map[string]secrets.Secret{
-		"set it to noeviction":    redistest.Start(t, "--maxmemory-policy", "volatile-lru").URL,
-		"run a newer Switchboard": newer.URL,
-		"WRONGPASS":               secrets.Secret(strings.Replace(string(guarded.URL), "//", "//:hunter2@", 1)),
-		"is not a URL":            "redis://:hunter2%zz@127.0.0.1:1",
+		"set it to noeviction":      redistest.Start(t, "--maxmemory-policy", "volatile-lru").URL,
+		"run a newer Switchboard":   newer.URL,
+		"WRONGPASS":                 secrets.Secret(strings.Replace(string(guarded.URL), "//", "//:hunter2@", 1)),
+		"is not a URL":              "redis://:hunter2%zz@127.0.0.1:1",
+		"unknown parameter":         newer.URL + "&hunter2=1",
+		"must be host:port":         newer.URL + "&addr=hunter2",
+		"must start with rediss://": newer.URL + "&ca_file=ca.pem",
+		"it is a replica":           redistest.Start(t, "--replicaof", strings.Replace(newer.Addr, ":", " ", 1)).URL,
 	} {
 		_, err := redis.Open(t.Context(), address, quiet)
 		require.ErrorContains(t, err, cause)
@@ -110,4 +130,36 @@ func TestAServerWithoutAnAppendOnlyFileDrawsAWarning(t *testing.T) {
 	require.NoError(t, store.Close())
 
 	assert.Contains(t, log.String(), "appendonly yes")
+}
+
+func TestErasureLeavesNoKeyOrValue(t *testing.T) {
+	server := redistest.Start(t, "--rdbcompression", "no")
+	client := connect(t, server)
+	storetest.Erasure(t, open(t, server.URL), func() (all []byte) {
+		for _, key := range client.Keys(t.Context(), "*").Val() {
+			value, err := client.Dump(t.Context(), key).Result()
+			require.NoError(t, err)
+			all = append(all, key+value...)
+		}
+		return all
+	})
+}
+
+func TestAFullDiskLosesNothingAcknowledged(t *testing.T) {
+	for _, policy := range []string{"always", "everysec"} {
+		t.Run(policy, func(t *testing.T) {
+			server := redistest.Start(t, "--appendfsync", policy)
+			store := open(t, server.URL)
+			server.LimitFiles(50_000)
+			storetest.FullDisk(t, store, func() sessions.Store {
+				if policy == "always" { // it exits, rather than acknowledge what it cannot write
+					server.Restart()
+				}
+				server.LimitFiles(-1)
+				eventually(t, func() error { return store.Ping(t.Context()) })
+				server.Restart()
+				return store
+			})
+		})
+	}
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ func (s *Store) sweep(limit int) error {
 	slices.Sort(swept)
 	err := s.transact(func() error {
 		if pages, err := column[int](s.writer.row("PRAGMA page_count")); err != nil || pages >= sweepLimit {
-			return errors.Join(err, errors.New("the store is too large to sweep"))
+			return cmp.Or(err, errors.New("the store is too large to sweep"))
 		}
 		for _, number := range swept {
 			page, err := column[[]byte](s.writer.row("SELECT max(data) FROM sqlite_dbpage WHERE pgno = ?", number))

@@ -158,3 +158,16 @@ func firstValueIsRemembered(s *suite) {
 		s.Equal("first", kept)
 	}
 }
+
+func largeWritesAreWhole(s *suite) {
+	const count = 4500
+	var messages []string
+	var lines []conversation.Line
+	for seq := range int64(count) {
+		messages, lines = append(messages, strconv.FormatInt(seq, 10)), append(lines, conversation.Line{Seq: seq})
+	}
+	saved := s.save(s.lease("a", messages...), sessions.Change{Consume: count - 1, Lines: lines})
+
+	s.Equal(messages[count-1:], bodies(saved.Inbox))
+	s.Equal(lines, s.lines("a", sessions.Span{To: count}))
+}

@@ -15,41 +15,62 @@ import (
 // Opener opens the same data each time that it is called.
 type Opener func(t *testing.T) sessions.Store
 
+var timeless = map[string]func(*suite){
+	"duplicates are dropped":                       duplicatesAreDropped,
+	"a duplicate does not bring a session back":    duplicateAfterErasure,
+	"an arrival claims only a free session":        arrivalClaimsFreeSession,
+	"a long inbox is read a page at a time":        inboxIsPaged,
+	"seizing raises the fence":                     seizingRaisesTheFence,
+	"a commit is stored whole":                     commitIsStoredWhole,
+	"a repeated change is applied once":            repeatedChangeAppliesOnce,
+	"a draft yields to a new message":              draftYieldsToNewMessage,
+	"a new message keeps the session leased":       newMessageKeepsLease,
+	"a line can be rewritten":                      lineCanBeRewritten,
+	"blobs belong to their session":                blobsBelongToSession,
+	"notes are added once, with no lease":          notesAreAddedOnce,
+	"the first value is remembered":                firstValueIsRemembered,
+	"documents are written all or none":            documentsAreVersioned,
+	"documents are read in order":                  documentsAreReadInOrder,
+	"racing workers take each message once, whole": racingWorkers,
+	"a change may be large":                        largeWritesAreWhole,
+}
+
+var timed = map[string]func(*suite){
+	"an arrival creates its session":            arrivalCreatesSession,
+	"claims go by channel and due time":         claimsGoByDueTime,
+	"a lease that runs out is taken over":       expiredLeaseIsTakenOver,
+	"a renewed lease is kept":                   renewedLeaseIsKept,
+	"a parked session waits for its time":       parkedSessionWaits,
+	"erasure removes one session and its lease": erasureRemovesSession,
+	"the list is paged without gaps":            listIsPaged,
+	"sessions join and leave lists":             sessionsJoinAndLeaveLists,
+	"a named lease has one holder":              namedLeaseHasOneHolder,
+	"a gateway does not hear itself":            ownNoticesAreNotHeard,
+	"work survives a restart":                   workSurvivesRestart,
+}
+
 // Run tests a store. Prepare sets up empty storage for one test, which then runs under a fake clock.
 func Run(t *testing.T, prepare func(t *testing.T) Opener) {
-	for name, test := range map[string]func(*suite){
-		"an arrival creates its session":               arrivalCreatesSession,
-		"duplicates are dropped":                       duplicatesAreDropped,
-		"a duplicate does not bring a session back":    duplicateAfterErasure,
-		"an arrival claims only a free session":        arrivalClaimsFreeSession,
-		"a long inbox is read a page at a time":        inboxIsPaged,
-		"claims go by channel and due time":            claimsGoByDueTime,
-		"a lease that runs out is taken over":          expiredLeaseIsTakenOver,
-		"a renewed lease is kept":                      renewedLeaseIsKept,
-		"seizing raises the fence":                     seizingRaisesTheFence,
-		"a parked session waits for its time":          parkedSessionWaits,
-		"a commit is stored whole":                     commitIsStoredWhole,
-		"a repeated change is applied once":            repeatedChangeAppliesOnce,
-		"a draft yields to a new message":              draftYieldsToNewMessage,
-		"a new message keeps the session leased":       newMessageKeepsLease,
-		"a line can be rewritten":                      lineCanBeRewritten,
-		"erasure removes one session and its lease":    erasureRemovesSession,
-		"the list is paged without gaps":               listIsPaged,
-		"blobs belong to their session":                blobsBelongToSession,
-		"notes are added once, with no lease":          notesAreAddedOnce,
-		"sessions join and leave lists":                sessionsJoinAndLeaveLists,
-		"the first value is remembered":                firstValueIsRemembered,
-		"documents are written all or none":            documentsAreVersioned,
-		"documents are read in order":                  documentsAreReadInOrder,
-		"a named lease has one holder":                 namedLeaseHasOneHolder,
-		"a gateway does not hear itself":               ownNoticesAreNotHeard,
-		"work survives a restart":                      workSurvivesRestart,
-		"racing workers take each message once, whole": racingWorkers,
-	} {
+	bubble := func(t *testing.T, test func(*testing.T)) {
+		synctest.Test(t, func(t *testing.T) {
+			defer time.Sleep(time.Second) // a closed client may have a goroutine asleep
+			test(t)
+		})
+	}
+	run(t, timeless, prepare, bubble)
+	run(t, timed, prepare, bubble)
+}
+
+// RunTimeless is the part of Run that needs no fake clock, for a store whose client cannot run under one.
+func RunTimeless(t *testing.T, prepare func(t *testing.T) Opener) {
+	run(t, timeless, prepare, func(t *testing.T, test func(*testing.T)) { test(t) })
+}
+
+func run(t *testing.T, tests map[string]func(*suite), prepare func(t *testing.T) Opener, within func(*testing.T, func(*testing.T))) {
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			open := prepare(t)
-			synctest.Test(t, func(t *testing.T) {
+			within(t, func(t *testing.T) {
 				s := &suite{T: t, Assertions: require.New(t), store: open(t), open: open}
 				defer func() { s.NoError(s.store.Close()) }()
 				test(s)
