@@ -28,6 +28,8 @@ type Decision struct {
 
 var risks = []Risk{Read, Write, Critical}
 
+func (r Risk) reaches(level Risk) bool { return slices.Index(risks, r) >= slices.Index(risks, level) }
+
 // needsApproval says why a call must wait for an operator, or is "".
 func (v *visit) needsApproval(action *Action) string {
 	switch {
@@ -38,15 +40,17 @@ func (v *visit) needsApproval(action *Action) string {
 	case v.run.unsureOf(action.Name):
 		return "an earlier call of this tool may have taken effect"
 	}
-	// The outermost team has the last word, but nobody waives a tool's own "always".
-	pin := cmp.Or(v.run.team.Approval, v.team.Approval, v.seat.Approval, action.Approval)
-	if pin == Always || action.Approval == Always {
-		return "approval is set to always"
-	}
-	for _, from := range []Risk{v.team.ApproveFrom, v.run.team.ApproveFrom} {
-		if pin != Never && slices.Index(risks, action.Risk) >= slices.Index(risks, cmp.Or(from, Critical)) {
-			return "the team approves tools from the risk " + string(from)
+	pin, from := cmp.Or(v.seat.Approval, action.Approval), Critical
+	for s := v.Stage; s != nil; s = s.outer { // the outermost team has the last word
+		if pin = cmp.Or(s.team.Approval, pin); s.team.ApproveFrom != "" && !s.team.ApproveFrom.reaches(from) {
+			from = s.team.ApproveFrom
 		}
+	}
+	switch {
+	case pin == Always, action.Approval == Always: // nobody waives a tool's own "always"
+		return "approval is set to always"
+	case pin != Never && action.Risk.reaches(from):
+		return "the team approves tools from the risk " + string(from)
 	}
 	return ""
 }
@@ -106,13 +110,7 @@ func sameJSON(a, b string) bool {
 
 // carryOut runs an approved call as the agent that asked, with the very arguments that were shown, and has it report.
 func (s *Stage) carryOut(ctx context.Context, d Decision) (Reply, error) {
-	team, member := s.team.find(d.Agent)
-	present := member != nil && member.Team == nil
-	for team = cmp.Or(team, s.team); member == nil || member.Team != nil; member = team.seats[team.Default] {
-		if member != nil {
-			team = member.Team
-		}
-	}
+	inner, member := s.seatOf(d.Agent)
 	verdict, messages := "refused", s.dialogue
 	if d.Approved {
 		verdict = "approved"
@@ -120,14 +118,13 @@ func (s *Stage) carryOut(ctx context.Context, d Decision) (Reply, error) {
 	if member.Briefed {
 		messages = nil
 	}
-	inner := team.stage(s.run, s.path, withNote(messages, "Staff have "+verdict+" the call below. Tell the customer what came of it."), "")
 	inner.preview = s.preview
 	reply := Reply{Agent: member.ID, Handling: s.handling}
-	v, err := inner.open(ctx, s.path+member.ID, member, inner.dialogue)
+	v, err := inner.open(ctx, s.path+member.ID, member, withNote(messages, "Staff have "+verdict+" the call below. Tell the customer what came of it."))
 	if err != nil {
 		return reply, err
 	}
-	if v.final = true; !present {
+	if v.final = true; member.ID != d.Agent {
 		v.actions = nil // nobody borrows another's tool
 	}
 	call := Call{ID: "approved", Name: d.Tool, Arguments: d.Arguments}
@@ -145,4 +142,22 @@ func (s *Stage) carryOut(ctx context.Context, d Decision) (Reply, error) {
 	end, err := v.work(ctx)
 	reply.Text = end.text
 	return reply, err
+}
+
+// seatOf is an agent, or the lead if it has left the team, and the stage of its own team.
+func (s *Stage) seatOf(id string) (*Stage, *seat) {
+	member := s.team.seats[s.team.Default]
+	for _, candidate := range s.team.Members {
+		if candidate.Team == nil && candidate.ID == id {
+			return s, s.team.seats[id]
+		} else if candidate.Team != nil {
+			if _, found := candidate.Team.find(id); found != nil {
+				member = s.team.seats[candidate.ID]
+			}
+		}
+	}
+	if member.Team == nil {
+		return s, member
+	}
+	return s.within(s.path+member.ID, member.Team, s.dialogue, "").seatOf(id)
 }

@@ -2,34 +2,12 @@ package agents
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"switchboard/conversation"
 )
-
-// LimitError says which limit stopped a turn.
-type LimitError string
-
-func (e LimitError) Error() string { return string(e) }
-
-// setback is a failure that ends one member's work, and that its lead can work around. Any other error ends the turn.
-type setback struct{ error }
-
-func (s setback) Unwrap() error { return s.error }
-
-// IsSetback reports whether only a member failed, so that the team can go on without it.
-func IsSetback(err error) bool {
-	_, is := errors.AsType[setback](err)
-	return is
-}
-
-func isLimit(err error) bool {
-	_, is := errors.AsType[LimitError](err)
-	return is
-}
 
 // budget is what one turn may spend, over all its drafts, agents and teams.
 type budget struct {
@@ -41,6 +19,7 @@ type budget struct {
 	tasks    int
 	usage    conversation.Usage
 	byAgent  map[string]int64 // tokens of the agents that have a limit of their own
+	held     map[string]int64 // and what their calls under way have reserved
 	largest  conversation.Usage
 	inFlight int
 	reserved int64
@@ -71,7 +50,8 @@ func (b *budget) call(ctx context.Context, agent *Agent, final bool, estimate in
 		g.reserved = max(estimate, Tokens(b.largest))
 		if err != nil || b.inFlight == 0 || b.roomBeside(agent, g.reserved) {
 			if err == nil {
-				b.calls, b.inFlight, b.reserved = b.calls+1, b.inFlight+1, b.reserved+g.reserved
+				b.calls++
+				b.hold(agent, 1, g.reserved)
 			}
 			b.mu.Unlock()
 			return g, err
@@ -99,7 +79,7 @@ func (b *budget) check(agent *Agent, final bool) (g grant, _ error) {
 		return g, LimitError(fmt.Sprintf("%s reached its max_tokens, %d", agent.ID, agent.MaxTokens))
 	}
 	if g.last = b.finishing(); g.last != "" && !final {
-		return g, setback{errors.New(g.last)}
+		return g, setback{LimitError(g.last)}
 	}
 	return g, nil
 }
@@ -119,14 +99,24 @@ func (b *budget) roomBeside(agent *Agent, tokens int64) bool {
 	// Until a call has ended, nothing says what one costs.
 	cheap := b.limits.MaxSpend == 0 || Tokens(b.usage) > 0 && b.usage.Cost+float64(b.inFlight)*b.largest.Cost < b.limits.MaxSpend
 	return cheap && Tokens(b.usage)+b.reserved+tokens <= b.limits.MaxTokens &&
-		(agent.MaxTokens == 0 || b.byAgent[agent.ID]+b.reserved < agent.MaxTokens)
+		(agent.MaxTokens == 0 || b.byAgent[agent.ID]+b.held[agent.ID] < agent.MaxTokens)
+}
+
+func (b *budget) hold(agent *Agent, calls int, tokens int64) {
+	b.inFlight, b.reserved = b.inFlight+calls, b.reserved+tokens
+	if agent.MaxTokens > 0 {
+		if b.held == nil {
+			b.held = map[string]int64{}
+		}
+		b.held[agent.ID] += tokens
+	}
 }
 
 // settle ends a granted call.
 func (b *budget) settle(agent *Agent, g grant, used conversation.Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.inFlight, b.reserved = b.inFlight-1, b.reserved-g.reserved
+	b.hold(agent, -1, -g.reserved)
 	b.charge(agent, used)
 	if b.settled != nil {
 		close(b.settled)
@@ -158,6 +148,14 @@ func (b *budget) task() (refusal string) {
 	return refusal
 }
 
+// allows reports whether an agent could make a call now.
+func (b *budget) allows(agent *Agent, final bool) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_, err := b.check(agent, final)
+	return err == nil
+}
+
 // ending reports whether only the final answer is left to give.
 func (b *budget) ending() bool {
 	b.mu.Lock()
@@ -177,31 +175,4 @@ func (b *budget) halfLeft() bool {
 	defer b.mu.Unlock()
 	return 2*b.calls <= b.limits.MaxIterations && 2*b.tasks <= b.limits.MaxTasks && 2*Tokens(b.usage) <= b.limits.MaxTokens &&
 		(b.limits.MaxSpend == 0 || 2*b.usage.Cost <= b.limits.MaxSpend) && 2*time.Since(b.began) <= b.limits.Timeout
-}
-
-// Tokens is the figure that limits are set in.
-func Tokens(u conversation.Usage) int64 { return u.Input + u.Output }
-
-// Sum adds two usages.
-func Sum(a, b conversation.Usage) conversation.Usage {
-	return conversation.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Cost: a.Cost + b.Cost}
-}
-
-// estimate stands in where a provider has reported no usage, so that the limits hold there too.
-func estimate(messages []Message, system string, tools []Tool, reply Completion) conversation.Usage {
-	const bytesPerToken, imageBytes = 4, 4000
-	in, out := len(system), len(reply.Text)
-	for _, m := range messages {
-		in += len(m.Text) + imageBytes*len(m.Images)
-		for _, p := range m.Passages {
-			in += len(p.Text)
-		}
-	}
-	for _, tool := range tools {
-		in += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
-	}
-	for _, call := range reply.Calls {
-		out += len(call.Name) + len(call.Arguments)
-	}
-	return conversation.Usage{Input: int64(in / bytesPerToken), Output: int64(out / bytesPerToken)}
 }

@@ -24,10 +24,13 @@ var errEmpty = errors.New("the completion was empty")
 // complete gets the visit's next completion: from the journal, from the agent's model, or else from its fallback model.
 func (v *visit) complete(ctx context.Context) (Completion, error) {
 	v.calls++
-	if stored, ok := v.run.journal.find(v.path + "/" + v.callName()); ok && stored.reply != nil {
+	stored, _ := v.run.journal.find(v.path + "/" + v.callName())
+	if v.readMail(stored.reply != nil); stored.reply != nil {
+		if refusal, ok := v.run.journal.find(stored.Path + "/last"); ok {
+			v.noTools, v.last = true, refusal.Detail
+		}
 		return *stored.reply, nil
 	}
-	v.messages = withNote(v.messages, strings.Join(v.unread(), "\n"))
 	if v.Fallback == nil {
 		return v.retry(ctx, v.Model, v.run.budget.deadline())
 	}
@@ -57,7 +60,7 @@ func (v *visit) retry(ctx context.Context, model Model, giveUp time.Time) (Compl
 		}
 		wait, again := max(waits.NextBackOff(), known.RetryAfter), known.Temporary
 		if known.Overflow {
-			wait, again = 0, v.shrink()
+			wait, again, attempt = 0, v.shrink(), attempt-1 // it is bounded by what there is to drop
 		} else if errors.Is(err, errEmpty) {
 			again = !errors.Is(failure, errEmpty)
 		}
@@ -80,9 +83,9 @@ func (v *visit) attempt(ctx context.Context, model Model, name string) (Completi
 	if err != nil {
 		return Completion{}, err
 	}
-	if granted.last != "" && !v.noTools && len(request.Tools) > 0 && !v.mustCall {
-		v.noTools = true
-		v.record(name+"/last", conversation.Step{Kind: conversation.Refusal, Subject: "tools", Detail: granted.last + ", so " + v.ID + " is asked with none"})
+	if granted.last != "" && v.decision == nil {
+		v.noTools, v.last = true, granted.last
+		v.record(name+"/last", conversation.Step{Kind: conversation.Refusal, Subject: "tools", Detail: granted.last})
 		request = v.request()
 	}
 	began := time.Now()

@@ -52,13 +52,13 @@ func Decide[T any](ctx context.Context, s *Stage, key string, member *Agent, bri
 	if stored, ok := s.run.journal.find(path); ok && stored.Error != "" {
 		return decided, setback{errors.New(stored.Error)}
 	}
-	team, decider := s.team, s.team.seats[member.ID]
-	for decider.Team != nil { // a team decides through its lead
-		team = decider.Team
-		decider = team.seats[team.Default]
+	if err := s.takeSlot(ctx); err != nil {
+		return decided, err
 	}
+	defer s.freeSlot()
+	decider := s.team.seats[member.ID].agent()
 	_, err := s.employ(ctx, path, decider, brief, func(v *visit) {
-		v.actions, v.mustCall, v.decision = nil, true, &decision{Tool: tool, check: read}
+		v.actions, v.decision = nil, &decision{Tool: tool, check: read}
 	})
 	step := conversation.Step{Path: path, Kind: conversation.Remark, Agent: decider.ID, Subject: tool.Name, Detail: "decided"}
 	if IsSetback(err) {

@@ -47,10 +47,18 @@ type relay struct {
 	*Stage
 	classifies bool
 	had        []*seat
-	exchanges  []Message // the tool calls so far, whose results each new agent sees
+}
+
+// trail is what a message takes along, also into and out of the members that are teams.
+type trail struct {
+	hops      int
+	exchanges []Message // the tool calls so far, whose results each new agent sees
 }
 
 func (r *relay) run(ctx context.Context) (Reply, error) {
+	if r.trail == nil {
+		r.trail = new(trail)
+	}
 	_, within, _ := strings.Cut(r.handling, "/")
 	asked := &transfer{to: r.team.seats[r.team.Member(r.handling).ID]}
 	for keeper := asked.to.ID; ; within = "" {
@@ -67,6 +75,9 @@ func (r *relay) run(ctx context.Context) (Reply, error) {
 		if asked = reply.transfer; asked == nil || err != nil || r.team.seats[asked.to.ID] != asked.to {
 			return reply, err // an answer, or a transfer for the team around this one to make
 		}
+		if !r.classifying(member) {
+			r.trail.hops++
+		}
 		r.Stage.run.put(entry{Step: conversation.Step{
 			Path: r.path + member.ID + "/handoff", Kind: conversation.Handoff, Agent: reply.Agent, Subject: asked.to.ID, Detail: asked.Reason + asked.Brief,
 		}})
@@ -75,27 +86,27 @@ func (r *relay) run(ctx context.Context) (Reply, error) {
 
 // give has one member work on the message.
 func (r *relay) give(ctx context.Context, asked *transfer, within string) (Reply, error) {
-	member, messages := asked.to, r.dialogue
-	if member.Briefed {
-		messages = []Message{{Role: User, Text: paragraphs("A teammate hands you a customer, with this brief:", asked.Brief)}}
+	member, reply := asked.to, Reply{Agent: asked.to.ID}
+	messages, err := r.view(ctx, r.path+member.ID, member, asked.brief())
+	if err != nil {
+		return reply, err
 	}
 	links, capped := r.linksOf(member)
 	if member.Team != nil {
 		inner := r.within(r.path+member.ID, member.Team, messages, within)
-		inner.final, inner.preview = r.final, r.preview
+		inner.final, inner.preview, inner.trail = r.final, r.preview, r.trail
 		inner.exits = slices.DeleteFunc(slices.Clone(links), func(l link) bool { return slices.Contains(r.had, l.to) })
 		return inner.play(ctx)
 	}
-	reply := Reply{Agent: member.ID}
 	v, err := r.open(ctx, r.path+member.ID, member, messages)
 	if err != nil {
 		return reply, err
 	}
 	v.final, v.blind, v.links = r.final, r.Stage.blind || member.Briefed, links
 	if r.classifying(member) {
-		v.actions, v.rule, v.mustCall, v.decision = nil, classifyRule, true, &decision{}
+		v.actions, v.decision = nil, &decision{}
 	} else if v.offerTeamwork(); !member.Briefed {
-		v.follow(r.exchanges)
+		v.follow(r.trail.exchanges)
 	}
 	if capped != "" {
 		v.forbidTransfers("transfers", capped)
@@ -105,9 +116,17 @@ func (r *relay) give(ctx context.Context, asked *transfer, within string) (Reply
 		v.forbidTransfers("a transfer to "+t.to.ID, "it already had this message")
 		end, err = v.work(ctx)
 	}
-	r.exchanges = append(r.exchanges, v.exchanges...)
+	r.trail.exchanges = append(r.trail.exchanges, v.exchanges...)
 	reply.Text, reply.transfer = end.text, end.transfer
 	return reply, err
+}
+
+// brief is what came with a transfer to a member that sees nothing else. If there is none, one is written for it.
+func (asked *transfer) brief() Brief {
+	if !asked.to.Briefed || strings.TrimSpace(asked.Brief) == "" {
+		return Brief{}
+	}
+	return Brief{Task: briefPreamble + asked.Brief}
 }
 
 func (r *relay) classifying(member *seat) bool { return r.classifies && member.ID == r.team.Default }
@@ -127,8 +146,8 @@ func (r *relay) linksOf(member *seat) (links []link, capped string) {
 	if r.classifying(r.had[0]) {
 		hops--
 	}
-	if hops >= r.team.Limits.MaxHops && len(links) > 0 {
-		return nil, fmt.Sprintf("the turn reached max_hops, %d", hops)
+	if len(links) > 0 && (hops >= r.team.Limits.MaxHops || r.trail.hops >= r.Stage.run.team.Limits.MaxHops) {
+		return nil, fmt.Sprintf("the turn reached max_hops, %d", r.trail.hops)
 	}
 	return links, ""
 }

@@ -27,8 +27,12 @@ func agent(text string) conversation.Line {
 
 // ask runs one turn at the team's default agent.
 func ask(spec agents.Team, lines ...conversation.Line) (string, conversation.Run) {
-	team := agents.NewTeam(spec)
-	return team.Begin().Draft(context.Background(), agents.Turn{Handler: team.Handler("", time.Now()), Lines: lines})
+	a := draft(spec, agents.Turn{Lines: lines, Desk: &fake.Desk{}})
+	return a.Text, a.Record
+}
+
+func draft(spec agents.Team, turn agents.Turn) agents.Answer {
+	return agents.NewTeam(spec).Begin().Draft(context.Background(), turn)
 }
 
 // trace is a run's steps in short.
@@ -53,7 +57,7 @@ func TestTheNewAgentAnswersTheSameMessageAndSeesNothingOfTheTransfer(t *testing.
 
 	assert.Equal(t, "Here it is.", text)
 	assert.Equal(t, "admin", run.Agent)
-	assert.Equal(t, []string{"1/sales/1 model test/sales", "1/sales/2 handoff admin", "1/admin/1 model test/admin"}, trace(run))
+	assert.Equal(t, []string{"1/sales/1 model test/sales", "1/sales/handoff handoff admin", "1/admin/1 model test/admin"}, trace(run))
 	assert.Equal(t, "wants an invoice", run.Steps[1].Detail)
 	admin := models.Latest()
 	assert.Equal(t, []string{"hi", "Hello.", "my invoice\nfor May"}, admin.Texts())
@@ -75,7 +79,7 @@ func TestATransferBackIsRefusedAndTheCustomerStillGetsAnAnswer(t *testing.T) {
 
 	assert.Equal(t, "My best answer.", text)
 	assert.Equal(t, "workshop", run.Agent)
-	assert.Contains(t, trace(run), "1/workshop/2 refusal a transfer to sales")
+	assert.Contains(t, trace(run), "1/workshop/refusal refusal a transfer to sales")
 }
 
 func TestTheHopCapCountsAcrossTheTeam(t *testing.T) {
@@ -108,7 +112,7 @@ func TestAToolThatWasNotOfferedGetsAListOfThoseThatWere(t *testing.T) {
 	text, _ := ask(models.Shop(), customer("my parcel?"))
 
 	assert.Equal(t, "No parcels here.", text)
-	assert.Equal(t, "There is no such tool. You have: transfer_to_workshop, transfer_to_admin.", models.Latest().Last())
+	assert.Equal(t, "That did not run. transfer_to_workshop, transfer_to_admin can be called now.", models.Latest().Last())
 }
 
 func TestEveryAgentCanBeReachedWhateverItIsCalled(t *testing.T) {
@@ -166,7 +170,7 @@ func TestOnlyTheAnsweringAgentsPassagesJoinTheCurrentMessage(t *testing.T) {
 	assert.Regexp(t, `(?s)^my invoice\n.*\[bikes.md: Prices\]\nAbout my invoice`, sales.Messages[2].Content())
 	assert.Equal(t, "my invoice", admin.Messages[2].Content())
 	assert.Equal(t, "admin here", text)
-	assert.Equal(t, "1/sales/1 retrieval bikes.md", trace(run)[0])
+	assert.Equal(t, "1/sales/knowledge retrieval bikes.md", trace(run)[0])
 	assert.Equal(t, "index gone", run.Steps[3].Error)
 }
 
@@ -179,7 +183,7 @@ func TestWordsBesideATransferAreWithdrawnFromThePreview(t *testing.T) {
 	var shown []string
 
 	team.Begin().Draft(t.Context(), agents.Turn{
-		Handler: team.Members[0], Lines: []conversation.Line{customer("invoice")}, Preview: func(draft string) { shown = append(shown, draft) },
+		Lines: []conversation.Line{customer("invoice")}, Preview: func(draft string) { shown = append(shown, draft) },
 	})
 
 	assert.Equal(t, []string{"sales writes", "", "admin writes"}, shown)
@@ -197,12 +201,12 @@ func TestTheWindowIsBoundedAndMovesInRareSteps(t *testing.T) {
 		}
 		size := func(lines []conversation.Line) (sum int) {
 			for _, line := range lines {
-				sum += agents.Size(line.Text)
+				sum += agents.Size(line)
 			}
 			return sum
 		}
 
-		window := team.Limits.Trim(history)
+		window := agents.Trim(history, team.Limits.WindowChars)
 
 		assert.LessOrEqual(t, size(window), team.Limits.WindowChars)
 		assert.Equal(t, history[len(history)-len(window):], window)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"switchboard/conversation"
 )
@@ -23,9 +22,8 @@ type visit struct {
 	actions  []Action
 	links    []link // the transfers that it is offered
 	decision *decision
-	rule     string // what its system message ends with, if not the usual
-	mustCall bool
 	noTools  bool
+	last     string // if set, why the budget allows it only to answer
 
 	calls     int
 	mailRead  int
@@ -99,6 +97,9 @@ func (v *visit) work(ctx context.Context) (ending, error) {
 		if err != nil {
 			return ending{}, err
 		}
+		if v.last != "" && len(reply.Calls) > 0 {
+			return ending{}, LimitError(v.last + ", and " + v.ID + " did not answer")
+		}
 		end, correction, over := v.judge(reply)
 		if over && end.transfer == nil {
 			return end, nil
@@ -107,7 +108,7 @@ func (v *visit) work(ctx context.Context) (ending, error) {
 			return end, err
 		}
 		if correction != "" {
-			if v.mustCall && v.decision.corrected() {
+			if v.decision.corrected() {
 				return ending{}, setback{errors.New(v.ID + " did not choose: " + correction)}
 			}
 			v.messages = withNote(v.messages, correction)
@@ -115,7 +116,7 @@ func (v *visit) work(ctx context.Context) (ending, error) {
 	}
 }
 
-// judge says whether a completion ends the visit, and if not, what the model is to be told of it.
+// judge says whether a completion ends the visit, and if it is a faulty decision, what the model is to be told of it.
 func (v *visit) judge(reply Completion) (end ending, correction string, over bool) {
 	if v.noTools {
 		return ending{text: reply.Text}, "", len(reply.Calls) == 0
@@ -127,12 +128,7 @@ func (v *visit) judge(reply Completion) (end ending, correction string, over boo
 		end.text, correction = v.decision.read(reply.Calls)
 		return end, correction, correction == ""
 	}
-	if len(reply.Calls) > 0 {
-		return end, "", false
-	}
-	// Words that came too late for this call may change the answer.
-	correction = strings.Join(v.unread(), "\n")
-	return ending{text: reply.Text}, correction, correction == ""
+	return ending{text: reply.Text}, "", len(reply.Calls) == 0 && !v.lateMail()
 }
 
 // act adds a completion to the prompt, with the results of its calls. Words beside calls are left out, and so are transfers that happen.
@@ -168,19 +164,28 @@ func (v *visit) follow(exchanges []Message) {
 // request is the agent's prompt as it stands.
 func (v *visit) request() Request {
 	r := Request{Messages: v.messages}
-	rule := v.rule
 	if !v.noTools {
-		r.Tools, r.MustCall = v.tools(), v.mustCall
+		r.Tools, r.MustCall = v.tools(), v.decision != nil
 	}
-	if rule == "" && v.final {
-		if rule = aloneRule; len(v.links) > 0 && !v.noTools {
-			rule = transferRule
-		}
-	}
-	if r.System = v.identity + rule + v.team.today(); v.final && !v.mustCall {
+	if r.System = v.identity + v.rule() + v.team.today(); v.final && v.decision == nil {
 		r.Preview = v.preview
 	}
 	return r
+}
+
+// rule is what the system message says of the agent's duty.
+func (v *visit) rule() string {
+	switch {
+	case v.decision != nil && v.decision.Name == "":
+		return classifyRule
+	case len(v.links) > 0 && !v.noTools:
+		return transferRule
+	case !v.final:
+		return ""
+	case !v.noTools && slices.ContainsFunc(v.actions, func(a Action) bool { return a.origin == delegation }):
+		return delegateRule
+	}
+	return aloneRule
 }
 
 func (v *visit) tools() []Tool {

@@ -98,18 +98,17 @@ func (v *visit) answerForCustomer(ctx context.Context, path, question string) (s
 
 const selfAnswered = "the team answered it"
 
-// leadReplies has the outermost lead, with no tools, write a tool's result.
-func (v *visit) leadReplies(ctx context.Context, path, note string) (string, error) {
-	team := v.run.team
-	for team.Lead().Team != nil {
-		team = team.Lead().Team
+// leadReplies has the outermost lead, which sees the conversation, write a tool's result.
+func (v *visit) leadReplies(ctx context.Context, path, request string) (string, error) {
+	top := v.Stage
+	for top.outer != nil {
+		top = top.outer
 	}
-	stage := team.stage(v.run, path+"/", dialogue(v.run.turn.Summary, v.run.turn.Lines), "")
-	reply, err := stage.employ(ctx, path+"/lead", team.seats[team.Default], Brief{Notes: note}, func(lead *visit) { lead.noTools = true })
-	if IsSetback(err) {
+	text, err := top.write(ctx, path+"/lead", request)
+	if IsSetback(err) && ctx.Err() == nil {
 		return "Nobody can say. Carry on with your best judgement.", nil
 	}
-	return reply.Text, err
+	return text, err
 }
 
 // showOutput pauses after a member, if the team does that. Words other than "continue" and "stop" steer whoever works next.
@@ -122,6 +121,7 @@ func (s *Stage) showOutput(path string, member *seat, output string) error {
 	case err != nil, word == "", slices.Contains(goOn, word):
 		return err
 	case slices.Contains(stop, word):
+		s.run.Stop("") // those who work beside it too
 		return ErrStopped
 	}
 	s.run.put(entry{Step: conversation.Step{Path: path + "/steer", Kind: conversation.Mail, Detail: response.Text}})

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"switchboard/conversation"
@@ -26,7 +25,8 @@ func (v *visit) performAll(ctx context.Context, calls []Call) ([]Message, error)
 	// An agent that waits for its helpers leaves them its slot.
 	if v.holdsSlot && slices.ContainsFunc(calls, func(c Call) bool { a := v.action(c.Name); return a != nil && a.origin == delegation }) {
 		v.freeSlot()
-		defer v.retakeSlot()
+		// Whoever holds the slots ends with the turn, so this wait needs no end of its own.
+		defer func() { _ = v.takeSlot(context.WithoutCancel(ctx)) }()
 	}
 	results := make([]Message, len(calls))
 	err := sideBySide(len(calls), func(i int) error {
@@ -35,33 +35,6 @@ func (v *visit) performAll(ctx context.Context, calls []Call) ([]Message, error)
 		return err
 	})
 	return results, err
-}
-
-// sideBySide runs n jobs at once, waits for all, and returns the first one's error that has one.
-// A panic in any is raised again here, where the worker contains it.
-func sideBySide(n int, job func(i int) error) error {
-	if n == 1 {
-		return job(0)
-	}
-	errs, panics := make([]error, n), make([]func(), n)
-	var all sync.WaitGroup
-	for i := range n {
-		all.Go(func() {
-			defer func() {
-				if failure := recover(); failure != nil {
-					panics[i] = func() { panic(failure) }
-				}
-			}()
-			errs[i] = job(i)
-		})
-	}
-	all.Wait()
-	for _, raise := range panics {
-		if raise != nil {
-			raise()
-		}
-	}
-	return cmp.Or(errs...)
 }
 
 // perform settles one call, or finds how it was settled before. Approval is the ID under which an operator approved it, if one has.

@@ -13,6 +13,7 @@ import (
 const (
 	transferRule = " If a teammate fits the latest message better, call their transfer tool and write nothing."
 	aloneRule    = " Answer this message yourself, as well as you can."
+	delegateRule = " Delegate what others can do better, independent tasks at once, and then write the answer."
 	classifyRule = " Do not answer: call the transfer tool of the teammate who fits the latest message best."
 )
 

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"switchboard/conversation"
 )
@@ -58,36 +60,63 @@ func (r *Run) Tell(member, text string) bool {
 		member = r.team.Default
 	}
 	_, s := r.team.find(member)
-	for s != nil && s.Team != nil {
-		s = s.Team.seats[s.Team.Default]
-	}
 	if s != nil {
 		// Outside any draft's paths, so that it outlives a restart.
-		r.put(entry{Step: conversation.Step{Path: "mail/" + rand.Text(), Kind: conversation.Mail, Subject: s.ID, Detail: text}})
+		r.put(entry{Step: conversation.Step{Path: "mail/" + rand.Text(), Kind: conversation.Mail, Subject: s.agent().ID, Detail: text}})
 	}
 	return s != nil
 }
 
-// unread is the mail that this visit has not been shown.
-func (v *visit) unread() (notes []string) {
+// readMail adds the mail that has come to the prompt of the next call. The place of a step in the journal says how much
+// had come, so that a resumed run reads the same mail before the same call.
+func (v *visit) readMail(replaying bool) {
 	j := &v.run.journal
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, e := range j.entries[v.mailRead:] {
-		current := strings.HasPrefix(e.Path, v.run.root) || strings.HasPrefix(e.Path, "mail/")
-		if e.Kind != conversation.Mail || !current || e.Subject != v.ID && e.Subject != "" {
+	if len(v.unread(len(j.entries))) == 0 {
+		return
+	}
+	path := v.mailPath(v.calls)
+	if _, read := j.places[path]; !read {
+		if replaying {
+			return
+		}
+		j.add(entry{Step: conversation.Step{Path: path, At: time.Since(v.run.budget.began), Kind: conversation.Remark, Agent: v.ID, Detail: "read its mail"}})
+	}
+	v.messages = withNote(v.messages, strings.Join(v.unread(j.places[path]), "\n"))
+	v.mailRead = j.places[path]
+}
+
+func (v *visit) mailPath(call int) string { return v.path + "/" + strconv.Itoa(call) + "/mail" }
+
+// lateMail reports whether words came too late for the latest call, and another can be made for them.
+func (v *visit) lateMail() bool {
+	j := &v.run.journal
+	j.mu.Lock()
+	waiting := len(v.unread(len(j.entries))) > 0
+	j.mu.Unlock()
+	if !waiting {
+		return false
+	}
+	_, read := j.find(v.mailPath(v.calls + 1))
+	return read || v.run.budget.allows(v.Agent, v.final)
+}
+
+// unread is the mail before a place in the journal that this visit has not been shown. The journal is locked.
+func (v *visit) unread(before int) (notes []string) {
+	for i := v.mailRead; i < before; i++ {
+		e := &v.run.journal.entries[i]
+		if e.Kind != conversation.Mail || !strings.HasPrefix(e.Path, v.run.root) && !strings.HasPrefix(e.Path, "mail/") {
 			continue
 		}
-		from := "An operator"
-		if e.Agent != "" {
-			from = v.run.team.NameOf(e.Agent)
-		} else if e.Subject == "" {
-			from = "The customer"
-		}
-		if e.Subject != "" || !v.blind {
-			notes = append(notes, from+" writes: "+e.Detail)
+		switch {
+		case e.Subject == "" && !v.Briefed:
+			notes = append(notes, "The customer writes: "+e.Detail)
+		case e.Subject == v.ID && e.Agent == "":
+			notes = append(notes, "An operator writes: "+e.Detail)
+		case e.Subject == v.ID:
+			notes = append(notes, v.run.team.NameOf(e.Agent)+" writes: "+e.Detail)
 		}
 	}
-	v.mailRead = len(j.entries)
 	return notes
 }

@@ -6,6 +6,7 @@ package agents
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,10 +103,32 @@ func NewTeam(t Team) *Team {
 // Lead is the default agent.
 func (t *Team) Lead() *Agent { return t.seats[t.Default].Agent }
 
+// spokesman is the first agent that may read the customer's words, looking at the lead first, or nil.
+func (t *Team) spokesman() *seat {
+	for _, member := range slices.Concat([]*Agent{t.Lead()}, t.Members) {
+		if member.Team == nil && !member.Briefed {
+			return t.seats[member.ID]
+		} else if member.Team != nil {
+			if s := member.Team.spokesman(); s != nil {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// agent is the agent that speaks for a member: itself, or the lead of the team that it is.
+func (s *seat) agent() *seat {
+	for s.Team != nil {
+		s = s.Team.seats[s.Team.Default]
+	}
+	return s
+}
+
 // Handling is who answers a session that last had a turn at lastTurn: the remembered member, unless it has left the
 // team or the session has been idle too long. Within a member that is a team, it goes on after a slash.
 func (t *Team) Handling(remembered string, lastTurn time.Time) string {
-	if t.Member(remembered) == nil || t.IdleReset > 0 && time.Since(lastTurn) >= t.IdleReset {
+	if member := t.Member(remembered); member == nil || member.Briefed || t.IdleReset > 0 && time.Since(lastTurn) >= t.IdleReset {
 		return t.Default
 	}
 	return remembered

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"switchboard/conversation"
@@ -63,15 +64,18 @@ func (t *Team) Summarize(ctx context.Context, turn Turn) (string, error) {
 	for _, m := range dialogue(turn.Summary, turn.Lines) {
 		record.WriteString(map[Role]string{User: "Customer: ", Assistant: "Business: "}[m.Role] + m.Text + "\n")
 	}
-	member := t.Member(turn.Handling)
-	for member.Team != nil {
-		member = member.Team.Lead()
+	member := t.seats[t.Member(t.Handling(turn.Handling, time.Now())).ID].agent()
+	if member.Briefed {
+		if member = t.spokesman(); member == nil {
+			return "", nil // nobody reads the history
+		}
 	}
 	v := t.aside(turn, &seat{Agent: &Agent{ID: member.ID, Model: member.Model, Fallback: member.Fallback}, identity: summaryRule}, record.String())
 	ctx, cancel := v.run.budget.limit(ctx)
 	defer cancel()
-	reply, err := v.complete(ctx)
-	summary := []rune(reply.Text)
+	v.noTools = true
+	end, err := v.work(ctx)
+	summary := []rune(end.text)
 	return string(summary[:min(len(summary), t.Limits.WindowChars/4)]), err
 }
 

@@ -3,7 +3,6 @@ package agentstest
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,14 @@ func (p Prompt) Texts() (all []string) {
 	return all
 }
 
+// Mentions reports whether any message holds the words.
+func (p Prompt) Mentions(words string) bool {
+	return slices.ContainsFunc(p.Messages, func(m agents.Message) bool { return strings.Contains(m.Text, words) })
+}
+
+// Fresh reports whether the agent has called no tool yet.
+func (p Prompt) Fresh() bool { return p.Messages[len(p.Messages)-1].Role != agents.ToolResult }
+
 // Offers reports whether the prompt offers a tool.
 func (p Prompt) Offers(tool string) bool {
 	return slices.ContainsFunc(p.Tools, func(t agents.Tool) bool { return t.Name == tool })
@@ -53,6 +60,20 @@ func Call(tools ...string) (r Reply) {
 	for _, name := range tools {
 		r.Calls = append(r.Calls, agents.Call{Name: name, Arguments: "{}"})
 	}
+	return r
+}
+
+// CallWith calls a tool with arguments.
+func CallWith(tool, arguments string) Reply {
+	return Reply{Completion: agents.Completion{Calls: []agents.Call{{Name: tool, Arguments: arguments}}}}
+}
+
+// Delegate gives a task to an agent.
+func Delegate(agent, task string) Reply { return CallWith("delegate_to_"+agent, `{"task":"`+task+`"}`) }
+
+// And adds another reply's calls to the same completion.
+func (r Reply) And(other Reply) Reply {
+	r.Calls = slices.Concat(r.Calls, other.Calls)
 	return r
 }
 
@@ -95,6 +116,20 @@ func (ms *Models) Prompts() []Prompt {
 	ms.mu.Lock()
 	defer ms.mu.Unlock()
 	return slices.Clone(ms.prompts)
+}
+
+// Order lists the agents whose models were asked so far, with spaces between.
+func (ms *Models) Order() string {
+	var ids []string
+	for _, p := range ms.Prompts() {
+		ids = append(ids, p.Agent)
+	}
+	return strings.Join(ids, " ")
+}
+
+// Of lists one agent's prompts so far.
+func (ms *Models) Of(agent string) []Prompt {
+	return slices.DeleteFunc(ms.Prompts(), func(p Prompt) bool { return p.Agent != agent })
 }
 
 // Latest is the last prompt so far.
@@ -153,36 +188,4 @@ func (m model) Complete(ctx context.Context, request agents.Request) (agents.Com
 		reply.Calls[i].ID = strconv.Itoa(serial) + "-" + strconv.Itoa(i)
 	}
 	return reply.Completion, reply.Err
-}
-
-func checkMessages(t assert.TestingT, messages []agents.Message) {
-	var open []string
-	previous := agents.Assistant
-	for _, m := range messages {
-		assert.True(t, m.Text != "" || len(m.Calls) > 0, "an empty message")
-		if m.Role == agents.ToolResult {
-			assert.Contains(t, open, m.CallID, "a result without its call")
-			open = slices.DeleteFunc(open, func(id string) bool { return id == m.CallID })
-		} else {
-			assert.Empty(t, open, "a call without its result")
-			assert.Equal(t, previous == agents.Assistant, m.Role == agents.User, "%s follows %s", m.Role, previous)
-		}
-		for _, call := range m.Calls {
-			open = append(open, call.ID)
-		}
-		previous = m.Role
-	}
-	assert.Empty(t, open, "a call without its result")
-	assert.NotEqual(t, agents.Assistant, previous, "the prompt ends with the assistant")
-}
-
-var toolName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
-
-func checkTools(t assert.TestingT, tools []agents.Tool) {
-	seen := map[string]bool{}
-	for _, tool := range tools {
-		assert.Regexp(t, toolName, tool.Name)
-		assert.False(t, seen[tool.Name], "%s is offered twice", tool.Name)
-		seen[tool.Name] = true
-	}
 }

@@ -12,8 +12,8 @@ func sequential(settings Settings) agents.Strategy {
 		members := s.Team().Members
 		last := len(members) - 1
 		var passed []agents.Output
-		for _, member := range members[:last] {
-			output, err := s.Ask(ctx, member.ID, member, notes(minutes(passed), "Do your part. A teammate goes on from what you write."))
+		for i, member := range members[:last] {
+			output, err := s.Ask(ctx, key("turn", i+1), member, notes(minutes(passed), "Do your part. A teammate goes on from what you write."))
 			if err != nil {
 				return agents.Reply{}, err
 			}
@@ -22,9 +22,9 @@ func sequential(settings Settings) agents.Strategy {
 			}
 		}
 		if last == 0 {
-			return s.Answer(ctx, members[0].ID, members[0], agents.Brief{})
+			return s.Answer(ctx, "answer", members[0], agents.Brief{})
 		}
-		return s.Answer(ctx, members[last].ID, members[last], notes(minutes(passed), "Do your part. What you write is all that the customer gets."))
+		return s.Answer(ctx, "answer", members[last], notes(minutes(passed), "Do your part. What you write is all that the customer gets."))
 	}
 }
 
