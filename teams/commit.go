@@ -123,7 +123,8 @@ func vet(actor Actor, base, next *snapshot, revised []change) (problems []config
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(next.problems)) {
-		if r := next.records[id]; len(revised) > 0 && len(base.problems[id]) == 0 {
+		follows := slices.ContainsFunc(next.config.Teams[id].Members, func(member string) bool { return len(next.problems[member]) > 0 })
+		if r := next.records[id]; len(revised) > 0 && len(base.problems[id]) == 0 && !follows {
 			problem := configs.Problem{Cause: "this would break something outside the project", Fix: "ask whoever runs the gateway"}
 			if first := next.problems[id][0]; actor.sees(r.Project) {
 				problem.Cause, problem.Fix = fmt.Sprintf("this would break the %s %q at %s: %s", noun(r.Kind), id, first.Field, first.Cause), first.Fix

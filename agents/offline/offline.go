@@ -34,6 +34,9 @@ func (m model) Complete(_ context.Context, request agents.Request) (agents.Compl
 	if transfer, ok := m.route(asked, request.Tools); ok && len(since) == 0 {
 		return agents.Completion{Calls: []agents.Call{transfer}}, nil
 	}
+	if request.MustCall && len(request.Tools) > 0 && strings.HasPrefix(request.Tools[0].Name, agents.TransferPrefix) {
+		return agents.Completion{Calls: []agents.Call{{ID: rand.Text(), Name: request.Tools[0].Name, Arguments: `{"reason":"no purpose matches best, so the first"}`}}}, nil
+	}
 	text, called := quoteResult(since)
 	if !called {
 		if call, ok := chooseTool(asked, request.Tools); ok {
