@@ -31,7 +31,7 @@ linters:
     gocognit:
       min-complexity: 25
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [magentic, cancelled]
     nolintlint:
       require-explanation: true
       require-specific: true

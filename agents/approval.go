@@ -40,7 +40,7 @@ func (v *visit) needsApproval(action *Action) string {
 	case v.run.unsureOf(action.Name):
 		return "an earlier call of this tool may have taken effect"
 	}
-	pin, from := cmp.Or(v.seat.Approval, action.Approval), Critical
+	pin, from := cmp.Or(v.Approval, action.Approval), Critical
 	for s := v.Stage; s != nil; s = s.outer { // the outermost team has the last word
 		if pin = cmp.Or(s.team.Approval, pin); s.team.ApproveFrom != "" && !s.team.ApproveFrom.reaches(from) {
 			from = s.team.ApproveFrom

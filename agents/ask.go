@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -46,7 +47,7 @@ func (s *Stage) ask(ctx context.Context, path string, member *seat, brief Brief,
 		if step.Outcome, step.Output = conversation.Done, reply.Text; IsSetback(err) && ctx.Err() == nil {
 			step.Outcome, step.Error = conversation.NotDone, err.Error()
 		} else if err != nil {
-			return Output{}, err
+			return Output{}, cmp.Or(context.Cause(ctx), err)
 		}
 		s.run.put(entry{Step: step})
 	}

@@ -61,13 +61,14 @@ func Decide[T any](ctx context.Context, s *Stage, key string, member *Agent, bri
 		v.actions, v.decision = nil, &decision{Tool: tool, check: read}
 	})
 	step := conversation.Step{Path: path, Kind: conversation.Remark, Agent: decider.ID, Subject: tool.Name, Detail: "decided"}
-	if IsSetback(err) {
-		step.Detail, step.Error = "could not decide", err.Error()
-	} else if err != nil {
-		return decided, err
-	} else {
+	switch {
+	case err == nil:
 		encoded, _ := json.Marshal(decided) // it was just decoded
 		step.Output = string(encoded)
+	case IsSetback(err):
+		step.Detail, step.Error = "could not decide", err.Error()
+	default:
+		return decided, err
 	}
 	s.run.put(entry{Step: step})
 	return decided, err

@@ -102,7 +102,7 @@ func (r *relay) give(ctx context.Context, asked *transfer, within string) (Reply
 	if err != nil {
 		return reply, err
 	}
-	v.final, v.blind, v.links = r.final, r.Stage.blind || member.Briefed, links
+	v.final, v.blind, v.links = r.final, r.blind || member.Briefed, links
 	if r.classifying(member) {
 		v.actions, v.decision = nil, &decision{}
 	} else if v.offerTeamwork(); !member.Briefed {

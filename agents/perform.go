@@ -159,7 +159,7 @@ func BuiltIn[T any](tool Tool, run func(ctx context.Context, key string, argumen
 	return Action{Tool: tool, Risk: Read, origin: builtIn, Run: func(ctx context.Context, call Invocation) (Result, error) {
 		var arguments T
 		if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
-			return Result{Text: "The arguments do not fit: " + err.Error(), Failed: true}, nil
+			return Result{Text: "The arguments do not fit: " + err.Error(), Failed: true}, nil //nolint:nilerr // the model can correct it
 		}
 		text, err := run(ctx, call.path, arguments)
 		return Result{Text: text}, err

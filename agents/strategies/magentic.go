@@ -69,15 +69,21 @@ func (q *inquiry) pursue(ctx context.Context, rounds, maxStalls int) error {
 		if stalls > maxStalls {
 			stalls, err = 0, q.plan(ctx, "The work has stalled. Update the facts, and make a plan that avoids what went wrong.")
 		} else {
-			var output agents.Output
-			output, err = q.Ask(ctx, key("round", round), q.Team().Member(j.Next), agents.Brief{Task: j.Instruction, Notes: q.state()})
-			q.work = append(q.work, output)
+			err = q.instruct(ctx, round, j)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (q *inquiry) instruct(ctx context.Context, round int, j judgement) error {
+	output, err := q.Ask(ctx, key("round", round), q.Team().Member(j.Next), agents.Brief{Task: j.Instruction, Notes: q.state()})
+	if err == nil {
+		q.work = append(q.work, output)
+	}
+	return err
 }
 
 // plan has the lead write plans until one is approved.

@@ -52,11 +52,11 @@ func swarm(Settings) agents.Strategy {
 
 // takeTasks has a member rank the open tasks, and do each of its choice that nobody has taken by then.
 func takeTasks(ctx context.Context, s *agents.Stage, at string, member *agents.Agent, open []agents.Task) error {
-	offer := "These tasks are open in your team's pool. Choose those that suit you."
+	offer := []string{"These tasks are open in your team's pool. Choose those that suit you."}
 	for i, task := range open {
-		offer += fmt.Sprintf("\n%d. %s", i+1, task.Text)
+		offer = append(offer, fmt.Sprintf("%d. %s", i+1, task.Text))
 	}
-	chosen, err := agents.Decide(ctx, s, at+"/choice", member, agents.Brief{Task: offer}, choiceTool, func(c choice) error {
+	chosen, err := agents.Decide(ctx, s, at+"/choice", member, agents.Brief{Task: strings.Join(offer, "\n")}, choiceTool, func(c choice) error {
 		if c.Tasks == nil || slices.ContainsFunc(c.Tasks, func(n int) bool { return n < 1 || n > len(open) }) {
 			return fmt.Errorf("tasks must be a list of numbers from 1 to %d", len(open))
 		}

@@ -46,11 +46,11 @@ func followers(team *agents.Team) []*agents.Agent {
 
 // roster is the members as the one who picks among them reads it.
 func roster(team *agents.Team) string {
-	list := "The members:"
+	lines := []string{"The members:"}
 	for _, member := range team.Members {
-		list += "\n- " + member.ID + ": " + cmp.Or(member.Role, member.Purpose, member.Name)
+		lines = append(lines, member.ID+": "+cmp.Or(member.Role, member.Purpose, member.Name))
 	}
-	return list
+	return strings.Join(lines, "\n- ")
 }
 
 func checkMember(team *agents.Team, id string) error {
