@@ -3,6 +3,7 @@ package configs
 import (
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -98,7 +99,7 @@ func (l *loader) checkPin(n *node, risk, approval string) {
 
 func (l *loader) checkHTTPTool(n *node, tool Tool) {
 	l.checkEndpoint(n, tool)
-	if body := n.child("body"); tool.HTTP.Method == "GET" && len(tool.HTTP.Body) > 0 {
+	if body := n.child("body"); tool.HTTP.Method == http.MethodGet && len(tool.HTTP.Body) > 0 {
 		l.reject(body, "a GET has no body", "set the method, or remove this key")
 	}
 	parameters, err := schema.Compile(tool.HTTP.Parameters)

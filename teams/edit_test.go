@@ -2,6 +2,7 @@ package teams_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -168,4 +169,16 @@ func TestVariablesExpandOnlyWhereTheFileHasThemAndNeverShow(t *testing.T) {
 	assert.NotContains(t, string(shown), "hush")
 	reloaded := load(t, string(exported)).Agents["sales"]
 	assert.Equal(t, []string{"code hushhush", "code ${KEY}"}, []string{reloaded.Instructions, reloaded.Role})
+}
+
+func BenchmarkAnEditAmongAThousand(b *testing.B) {
+	var members, groups strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&members, "  a%d: {model: offline, purpose: topic %[1]d}\n", i)
+		fmt.Fprintf(&groups, "  t%d: {members: [a%[1]d, sales, repairs]}\n", i)
+	}
+	g := open(b, newStore(b), strings.NewReplacer("agents:\n", "agents:\n"+members.String(), "teams:\n", "teams:\n"+groups.String()).Replace(shop))
+	for i := 0; b.Loop(); i++ {
+		g.patch(agent("a0"), fmt.Sprintf(`{"instructions":"%d"}`, i))
+	}
 }

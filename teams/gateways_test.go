@@ -154,6 +154,39 @@ func TestARollingDeployDoesNotFlipAndARollbackIsFollowed(t *testing.T) {
 	})
 }
 
+// wired hands each notice straight to its listener.
+type wired struct {
+	teams.Store
+	notices chan []byte
+}
+
+func (w wired) Announce(_ context.Context, notice []byte) error {
+	w.notices <- notice
+	return nil
+}
+
+func (w wired) Listen(ctx context.Context, heard func([]byte)) {
+	for {
+		select {
+		case notice := <-w.notices:
+			heard(notice)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func TestANoticeBringsAnEditWithNoWaitForThePoll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := wired{newStore(t), make(chan []byte, 10)}
+		editor, follower := open(t, store, shop), open(t, store, shop)
+		defer follower.run()()
+		editor.patch(sales, `{"instructions":"second"}`)
+		synctest.Wait()
+		assert.Equal(t, "second", follower.instructions())
+	})
+}
+
 func TestAnOldGatewayKeepsServingWhatItsFileCannotBuild(t *testing.T) {
 	store := newStore(t)
 	old := open(t, store, shared+shop)

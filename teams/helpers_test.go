@@ -128,9 +128,9 @@ func (g gateway) get(ref teams.Ref) teams.Item {
 	return g.must(g.Get(g.t.Context(), admin, ref))
 }
 
-func (g gateway) create(ref teams.Ref, document string) teams.Item {
+func (g gateway) create(ref teams.Ref, document string) {
 	g.t.Helper()
-	return g.must(g.Create(g.t.Context(), admin, ref, []byte(document)))
+	g.must(g.Create(g.t.Context(), admin, ref, []byte(document)))
 }
 
 func (g gateway) patch(ref teams.Ref, patch string) teams.Item {
