@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"sort"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -94,9 +96,18 @@ func (s *Store) List(ctx context.Context, label sessions.Label, after sessions.C
 	return list, nil
 }
 
-// recent merges the shards' indexes.
-func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions.Cursor, limit int) (entries []goredis.Z, _ error) {
-	spans := []*goredis.ZRangeBy{{Min: "-inf", Max: "+inf", Count: int64(limit)}}
+// recent merges the shards' indexes. Each holds about a sixteenth of a page, so it first reads twice that and a few.
+func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions.Cursor, limit int) ([]goredis.Z, error) {
+	entries, sure, err := s.merge(ctx, label, after, min(limit, 2*limit/len(shards)+4))
+	if err == nil && sure < limit && sure < len(entries) {
+		entries, _, err = s.merge(ctx, label, after, limit)
+	}
+	return entries[:min(limit, len(entries))], err
+}
+
+// merge reads up to count entries of each shard, and says how many of the first are sure to have none missing between them.
+func (s *Store) merge(ctx context.Context, label sessions.Label, after sessions.Cursor, count int) (entries []goredis.Z, sure int, _ error) {
+	spans := []*goredis.ZRangeBy{{Min: "-inf", Max: "+inf", Count: int64(count)}}
 	if !after.Place.IsZero() {
 		at := micros(after.Place)
 		spans[0].Max = "(" + at
@@ -110,10 +121,15 @@ func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions
 		}
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
+	horizon := math.Inf(-1) // the latest place at which a shard may have more
 	for _, page := range pages {
-		for _, entry := range page.Val() {
+		found := page.Val()
+		if count > 0 && len(found) >= count {
+			horizon = max(horizon, found[len(found)-1].Score)
+		}
+		for _, entry := range found {
 			if int64(entry.Score) != after.Place.UnixMicro() || memberOf(entry) < after.ID {
 				entries = append(entries, entry)
 			}
@@ -122,5 +138,5 @@ func (s *Store) recent(ctx context.Context, label sessions.Label, after sessions
 	slices.SortFunc(entries, func(a, b goredis.Z) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(memberOf(b), memberOf(a)))
 	})
-	return entries[:min(limit, len(entries))], nil
+	return entries, sort.Search(len(entries), func(i int) bool { return entries[i].Score <= horizon }), nil
 }

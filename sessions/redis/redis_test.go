@@ -135,14 +135,15 @@ func TestAServerWithoutAnAppendOnlyFileDrawsAWarning(t *testing.T) {
 func TestErasureLeavesNoKeyOrValue(t *testing.T) {
 	server := redistest.Start(t, "--rdbcompression", "no")
 	client := connect(t, server)
-	storetest.Erasure(t, open(t, server.URL), func() (all []byte) {
+	store := open(t, server.URL)
+	storetest.Erasure(t, store, func() (all []byte) {
 		for _, key := range client.Keys(t.Context(), "*").Val() {
 			value, err := client.Dump(t.Context(), key).Result()
 			require.NoError(t, err)
 			all = append(all, key+value...)
 		}
 		return all
-	})
+	}, func() sessions.Store { return store })
 }
 
 func TestAFullDiskLosesNothingAcknowledged(t *testing.T) {

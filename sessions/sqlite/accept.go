@@ -65,17 +65,18 @@ func (s *Store) accept(a sessions.Arrival, now time.Time) (inboxEnd int64, _ *ta
 	if r.LastMessage = now.UnixMicro(); !a.Aside {
 		r.Contact = contact
 	}
-	err = s.writer.exec("UPDATE sessions SET contact = ?, last_message = ?, inbox_end = ? WHERE key = ?",
-		r.Contact, r.LastMessage, r.InboxEnd, r.key)
-	switch {
-	case err != nil || r.leased:
-		return r.InboxEnd, nil, err
-	case a.Claim:
-		t, err := s.take(r, now)
-		return r.InboxEnd, &t, err
-	default:
-		return r.InboxEnd, nil, s.writer.exec("UPDATE sessions SET due = min(coalesce(due, ?1), ?1) WHERE key = ?2", r.LastMessage, r.key)
+	const arrive = "UPDATE sessions SET contact = ?1, last_message = ?2, inbox_end = ?3, "
+	if r.leased || !a.Claim {
+		return r.InboxEnd, nil, s.writer.exec(arrive+"due = iif(leased, due, min(coalesce(due, ?2), ?2)) WHERE key = ?4",
+			r.Contact, r.LastMessage, r.InboxEnd, r.key)
 	}
+	s.fence++
+	t := &taken{row: r, items: fresh, fence: s.fence}
+	err = s.writer.exec(arrive+"leased = 1, changes = 0, fence = ?5, due = ?6 WHERE key = ?4", r.Contact, r.LastMessage, r.InboxEnd, r.key, t.fence, leaseEnd(now))
+	if waiting := r.InboxEnd - r.InboxFirst; err == nil && waiting > int64(min(len(fresh), sessions.InboxPage)) {
+		t.items, err = s.writer.items(r.key, r.InboxFirst, r.InboxEnd)
+	}
+	return r.InboxEnd, t, err
 }
 
 // unseen marks the items, and returns the bodies of those that had no mark.

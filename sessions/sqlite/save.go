@@ -34,10 +34,10 @@ func (s *Store) Save(ctx context.Context, c sessions.Change) (sessions.Saved, er
 }
 
 func (s *Store) save(c sessions.Change, state []byte, lines []record.Line) (saved sessions.Saved, err error) {
-	var key, changes, first, end int64
+	var key, changes, first, end, place int64
 	var leased bool
-	err = s.writer.row("SELECT key, changes, leased, inbox_first, inbox_end FROM sessions WHERE id = ? AND fence = ?",
-		string(c.Lease.Session), c.Lease.Fence).Scan(&key, &changes, &leased, &first, &end)
+	err = s.writer.row("SELECT key, changes, leased, inbox_first, inbox_end, last_message FROM sessions WHERE id = ? AND fence = ?",
+		string(c.Lease.Session), c.Lease.Fence).Scan(&key, &changes, &leased, &first, &end, &place)
 	repeated, quiet := c.Number <= changes, end == c.InboxEnd
 	switch {
 	case errors.Is(err, sql.ErrNoRows), err == nil && !leased && !repeated:
@@ -57,7 +57,7 @@ func (s *Store) save(c sessions.Change, state []byte, lines []record.Line) (save
 		err = s.writer.exec("UPDATE sessions SET state = ?, changes = ?, inbox_first = ?, leased = ?, due = ? WHERE key = ?",
 			state, c.Number, first, !saved.Released, due, key)
 		if err == nil {
-			err = s.apply(key, c, first, lines)
+			err = s.apply(key, c, first, place, lines)
 		}
 	}
 	if err == nil && !saved.Released {
@@ -68,7 +68,7 @@ func (s *Store) save(c sessions.Change, state []byte, lines []record.Line) (save
 }
 
 // apply writes the part of a change that is outside the session's own row.
-func (s *Store) apply(key int64, c sessions.Change, inboxFirst int64, lines []record.Line) error {
+func (s *Store) apply(key int64, c sessions.Change, inboxFirst, place int64, lines []record.Line) error {
 	if c.Consume > 0 {
 		if err := s.writer.exec("DELETE FROM inbox WHERE session = ? AND seq < ?", key, inboxFirst); err != nil {
 			return err
@@ -87,8 +87,9 @@ func (s *Store) apply(key int64, c sessions.Change, inboxFirst int64, lines []re
 		}
 	}
 	for _, label := range c.Join {
-		if err := s.writer.exec(`INSERT INTO labels SELECT key, ?, last_message, id FROM sessions WHERE key = ?
-			ON CONFLICT DO UPDATE SET listed_at = excluded.listed_at WHERE listed_at != excluded.listed_at`, string(label), key); err != nil {
+		err := s.writer.exec(`INSERT INTO labels VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET listed_at = ?3 WHERE listed_at != ?3`,
+			key, string(label), place, string(c.Lease.Session))
+		if err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 )
 
@@ -100,44 +99,4 @@ func (s *Store) emptyLog() error {
 		return err
 	}
 	return errors.New("another program is reading the store: try again when it has finished")
-}
-
-// changes follows the write-ahead log to learn which pages may need a sweep, so that a scrub does not read the whole store.
-type changes struct {
-	pages map[uint32]struct{}
-	log   *os.File
-	salt  [8]byte // differs each time that the log starts over
-	next  int64   // the offset after the last commit that was read
-}
-
-// follow starts with every page, since an earlier process may have changed any.
-func (c *changes) follow(path string, pages uint32) (err error) {
-	c.pages = make(map[uint32]struct{}, pages)
-	for number := range pages {
-		c.pages[number+1] = struct{}{}
-	}
-	c.log, err = os.Open(path + "-wal")
-	return err
-}
-
-// note adds the pages of the commits since it was last called. It must follow each, since the next may start the log over.
-func (c *changes) note() {
-	var header [32]byte
-	var frame [24]byte
-	if _, err := c.log.ReadAt(header[:], 0); err != nil {
-		return // there is no log yet
-	}
-	if salt := [8]byte(header[16:24]); salt != c.salt || c.next == 0 {
-		c.salt, c.next = salt, int64(len(header))
-	}
-	stride := int64(len(frame)) + int64(binary.BigEndian.Uint32(header[8:]))
-	for at := c.next; ; at += stride {
-		if _, err := c.log.ReadAt(frame[:], at); err != nil || [8]byte(frame[8:16]) != c.salt {
-			return
-		}
-		c.pages[binary.BigEndian.Uint32(frame[:])] = struct{}{}
-		if commits := binary.BigEndian.Uint32(frame[4:]) != 0; commits {
-			c.next = at + stride
-		}
-	}
 }

@@ -111,9 +111,13 @@ func (s *Store) commit(ops []func() error) error {
 	return s.alone(func() error { return s.transact(ops...) })
 }
 
+// alone has the writer to itself, for one transaction at most.
 func (s *Store) alone(use func() error) error {
 	s.writing <- struct{}{}
 	defer func() { <-s.writing }()
+	if err := s.changed.note(); err != nil {
+		return err
+	}
 	return use()
 }
 
@@ -121,9 +125,6 @@ func (s *Store) transact(ops ...func() error) (err error) {
 	defer func() {
 		if err != nil {
 			_ = s.writer.exec("ROLLBACK") // fails if SQLite has rolled back by itself
-			s.changed.next = 0            // its frames will be overwritten
-		} else if s.changed.log != nil {
-			s.changed.note()
 		}
 	}()
 	if err := s.writer.exec("BEGIN IMMEDIATE"); err != nil {
@@ -142,12 +143,12 @@ func (s *Store) Ping(ctx context.Context) error { return s.write(ctx, func() err
 
 // Close implements sessions.Store.
 func (s *Store) Close() (err error) {
-	_ = s.changed.log.Close() // it was only read, if it was opened
 	for _, db := range []*database{s.readers, s.writer} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}
 	}
+	_ = s.changed.index.Close() // it was only read, if it was opened
 	return errors.Join(err, s.lock.Unlock())
 }
 

@@ -3,6 +3,7 @@ package sqlite_test
 import (
 	"database/sql"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -123,16 +124,43 @@ func TestExpiredMarksArePruned(t *testing.T) {
 }
 
 func TestErasureLeavesNoBytesInABusyStore(t *testing.T) {
+	for name, restart := range map[string]bool{"in one run": false, "after a restart": true} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			store := open(t, dir)
+			files := func() []byte { // read by another process, since closing a file here would drop SQLite's locks on it
+				names, _ := filepath.Glob(filepath.Join(dir, "*"))
+				all, err := exec.Command("cat", names...).Output()
+				require.NoError(t, err)
+				return all
+			}
+			storetest.Erasure(t, store, files, func() sessions.Store {
+				if restart {
+					require.NoError(t, store.Close())
+					store = open(t, dir)
+				}
+				return store
+			})
+			assertSound(t, dir)
+		})
+	}
+}
+
+func TestAnErasureThatAReaderHoldsUpFailsAndCanBeRepeated(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
-	defer func() { assertSound(t, dir) }()
-	storetest.Erasure(t, open(t, dir), func() (all []byte) {
-		for _, suffix := range []string{"", "-wal", "-shm"} {
-			content, err := os.ReadFile(filepath.Join(dir, "switchboard.db"+suffix))
-			require.NoError(t, err)
-			all = append(all, content...)
-		}
-		return all
-	})
+	store := open(t, dir)
+	work := claim(t, store, storetest.Arrival("a", "MARKER"))
+	reading, err := openFile(t, dir).Query("SELECT * FROM inbox")
+	require.NoError(t, err)
+	require.True(t, reading.Next())
+	require.ErrorContains(t, store.Erase(t.Context(), work.ID), "another program is reading")
+	require.NoError(t, reading.Close())
+
+	require.ErrorIs(t, store.Erase(t.Context(), work.ID), sessions.ErrNotFound)
+	log, err := os.ReadFile(filepath.Join(dir, "switchboard.db-wal"))
+	require.NoError(t, err)
+	assert.Empty(t, log)
 }
 
 func assertSound(t *testing.T, dir string) {

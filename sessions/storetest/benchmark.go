@@ -20,7 +20,7 @@ var (
 	labels   = []sessions.Label{"channel:telegram", "state:bot", "agent:sales"}
 )
 
-// BenchmarkReads times what the console reads, among 1,000 sessions and among 100,000.
+// BenchmarkReads times what the console reads, and an erasure, among 1,000 sessions and among 100,000.
 func BenchmarkReads(b *testing.B, open func(*testing.B) sessions.Store) {
 	const page, lines = 50, 6
 	for _, count := range []int{1000, 100_000} {
@@ -44,6 +44,20 @@ func BenchmarkReads(b *testing.B, open func(*testing.B) sessions.Store) {
 					require.NoError(b, err)
 					require.Len(b, transcript, lines)
 				}
+			})
+			b.Run("erase", func(b *testing.B) {
+				erase := func(chat string) {
+					_, err := store.Accept(b.Context(), []sessions.Arrival{Arrival(chat, sentence)})
+					require.NoError(b, err)
+					require.NoError(b, store.Erase(b.Context(), id(chat)))
+				}
+				start := time.Now()
+				erase("first")
+				first := time.Since(start)
+				for i := 0; b.Loop(); i++ {
+					erase(fmt.Sprint("gone", i))
+				}
+				b.ReportMetric(first.Seconds(), "s/first")
 			})
 		})
 	}

@@ -1,6 +1,9 @@
 package storetest
 
 import (
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"switchboard/sessions"
@@ -87,4 +90,22 @@ func sessionsJoinAndLeaveLists(s *suite) {
 	}
 	s.Empty(s.listed(waiting[0], start))
 	s.Empty(s.listed(waiting[1], start))
+}
+
+// listOfLikeIDs has the latest sessions all in one part of a store that is split by ID.
+func listOfLikeIDs(s *suite) {
+	var want, got []sessions.ID
+	for chat := 0; len(want) < 30; chat++ {
+		if a := Arrival(strconv.Itoa(chat), "one"); chat < 10 || strings.HasSuffix(string(a.Session), "0") {
+			s.accept(a)
+			want = slices.Insert(want, 0, a.Session)
+			time.Sleep(time.Second)
+		}
+	}
+	page, err := s.store.List(s.T.Context(), "", sessions.Cursor{}, 25)
+	s.NoError(err)
+	for _, session := range page {
+		got = append(got, session.ID)
+	}
+	s.Equal(want[:25], got)
 }

@@ -17,7 +17,8 @@ import (
 
 // Erasure has many customers write, so that the store moves their data about, and erases half of them.
 // Then nothing of those may be in what raw returns: all the store's bytes, read while it is open.
-func Erasure(t *testing.T, store sessions.Store, raw func() []byte) {
+// Between the two, meanwhile returns the store to go on with.
+func Erasure(t *testing.T, store sessions.Store, raw func() []byte, meanwhile func() sessions.Store) {
 	const chats, turns = 200, 4
 	each := func(do func(chat int, marker string)) {
 		var all sync.WaitGroup
@@ -38,6 +39,7 @@ func Erasure(t *testing.T, store sessions.Store, raw func() []byte) {
 		}
 		return markers
 	}
+	store = meanwhile()
 	want := left()
 	require.Len(t, want, chats)
 	for marker := range want {

@@ -42,6 +42,7 @@ var timed = map[string]func(*suite){
 	"a renewed lease is kept":                   renewedLeaseIsKept,
 	"a parked session waits for its time":       parkedSessionWaits,
 	"erasure removes one session and its lease": erasureRemovesSession,
+	"a list of like IDs is whole":               listOfLikeIDs,
 	"the list is paged without gaps":            listIsPaged,
 	"sessions join and leave lists":             sessionsJoinAndLeaveLists,
 	"a named lease has one holder":              namedLeaseHasOneHolder,
