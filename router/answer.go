@@ -135,7 +135,7 @@ func (a *answering) declines() bool {
 	case ongoing:
 		return false
 	default:
-		if record.Problem = w.exhausted(); record.Problem == "" {
+		if record.Problem = w.exhausted(w.team); record.Problem == "" {
 			return false
 		}
 		record.Status, told, text = conversation.Limited, w.team.Day(time.Now()), texts.Guardrail

@@ -27,6 +27,9 @@ func (w *worker) step() error {
 		return sessions.ErrLeaseLost
 	}
 	w.team = w.route.team(w.address)
+	if err := w.tendMemory(); err != nil {
+		return err
+	}
 	next, due := w.next(&w.state, 0)
 	if !w.mayDo(next, due) {
 		return w.update(w.state) // which releases the session

@@ -41,7 +41,7 @@ func (a *answering) draft(question agents.Turn, paused *sessions.Paused) agents.
 	s := &a.State
 	question.Handling, question.Summary, question.Approvals, question.Unsure = s.Handling, s.Memory.Summary, s.Approvals, s.Unsure
 	question.Customer, question.Language, question.LeadOnly = w.customer(), w.contact.Language, w.route.LeadOnly
-	question.Desk = desk{w, a.Consume}
+	question.Desk = desk{w, w.team, a.Consume}
 	if w.team.Service.Escalation != nil && !question.Unattended {
 		question.PersonPromise = a.promise()
 	}
@@ -69,6 +69,7 @@ func (w *worker) customer() agents.Customer {
 // desk is a worker's agents.Desk for a turn on some items of the inbox.
 type desk struct {
 	w     *worker
+	team  *agents.Team
 	items int
 }
 
@@ -91,9 +92,9 @@ func (d desk) Outlast() context.Context { return d.w.writing }
 
 func (d desk) Spend(usage conversation.Usage) error {
 	if usage != (conversation.Usage{}) {
-		d.w.meter.add(d.w.team, func(t *Tally) { t.Usage = agents.Sum(t.Usage, usage) })
+		d.w.meter.add(d.team, func(t *Tally) { t.Usage = agents.Sum(t.Usage, usage) })
 	}
-	if why := d.w.exhausted(); why != "" {
+	if why := d.w.exhausted(d.team); why != "" {
 		return agents.LimitError(why)
 	}
 	return nil

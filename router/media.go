@@ -150,7 +150,7 @@ func (w *worker) transcribe(ctx context.Context, a agents.Attachment) (string, e
 	switch {
 	case w.team.Transcriber == nil:
 		return "", errors.New("the team has no transcription_model")
-	case w.team.Service.Switch != "" || w.exhausted() != "":
+	case w.team.Service.Switch != "" || w.exhausted(w.team) != "":
 		return "", errors.New("the team is not to call any model now")
 	}
 	words, err := backoff.Retry(ctx, func() (string, error) {

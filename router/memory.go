@@ -2,6 +2,7 @@ package router
 
 import (
 	"log/slog"
+	"time"
 
 	"switchboard/agents"
 	"switchboard/conversation"
@@ -11,35 +12,71 @@ import (
 // maxUnsummarised bounds the lines that one summary catches up on, after a long failure of the model.
 const maxUnsummarised = 1000
 
-// remember folds lines that have left the window into the summary, a windowful at a time.
-// If the model fails, they are left for when the window next moves.
-func (w *worker) remember() error {
-	state := w.state
-	memory := &state.Memory
-	lines, err := w.lines(sessions.Span{From: min(state.Window, max(memory.End, state.Window-maxUnsummarised)), To: state.Window})
+// summarising is a summary that is being written beside the worker's chores, so that no reply waits for it.
+type summarising struct {
+	before, after sessions.Memory
+	failed        bool
+	done          chan struct{}
+}
+
+// tendMemory takes in a summary that is ready, for the next write to store, and begins the next one if it is due.
+// If the model fails, the lines are left for when the window next moves.
+func (w *worker) tendMemory() error {
+	memory := &w.state.Memory
+	if s := w.summarising; s != nil {
+		select {
+		case <-s.done:
+		default:
+			return nil
+		}
+		if w.summarising = nil; memory.End == s.before.End && w.ctx.Err() == nil { // else the agents have been told to forget
+			*memory = s.after
+			memory.Due = !s.failed && memory.End < w.state.Window
+		}
+	}
+	if !memory.Due || !w.crew.accepting.Load() || w.ctx.Err() != nil {
+		return nil
+	}
+	lines, err := w.lines(sessions.Span{From: min(w.state.Window, max(memory.End, w.state.Window-maxUnsummarised)), To: w.state.Window})
 	if err != nil {
 		return err
 	}
-	memory.Due, state.Crashes = false, 0
-	if len(lines) == 0 || w.team.Service.Switch != "" {
-		return w.update(state)
+	if memory.Due = len(lines) > 0 && w.team.Service.Switch == ""; memory.Due {
+		w.summarise(windowful(lines, w.team.Limits.WindowChars))
 	}
-	lines = windowful(lines, w.team.Limits.WindowChars)
+	return nil
+}
+
+func (w *worker) summarise(lines []conversation.Line) {
+	team, memory := w.team, w.state.Memory
+	s := &summarising{before: memory, after: memory, done: make(chan struct{})}
+	turn := agents.Turn{Handling: team.Handling(w.state.Handling, w.state.LastTurn), Summary: memory.Summary, Lines: lines, Desk: desk{w: w, team: team}}
+	w.summarising = s
+	go func() {
+		defer close(s.done)
+		summary, err := team.Summarize(w.ctx, turn)
+		if s.failed = err != nil; !s.failed {
+			s.after = sessions.Memory{Summary: summary, End: lines[len(lines)-1].Seq + 1}
+		} else if w.ctx.Err() == nil {
+			w.report(slog.LevelWarn, "older turns could not be summarised", slog.Any("error", err))
+		}
+	}()
+}
+
+// remember waits for the summary, or for something more urgent.
+func (w *worker) remember() error {
 	ctx, stop := w.inSpareTime()
 	defer stop()
-	summary, err := w.team.Summarize(ctx, agents.Turn{
-		Handling: w.team.Handling(state.Handling, state.LastTurn), Summary: memory.Summary, Lines: lines, Desk: desk{w: w},
-	})
-	switch {
-	case err == nil:
-		memory.Summary, memory.End = summary, lines[len(lines)-1].Seq+1
-		memory.Due = memory.End < state.Window
-	case ctx.Err() != nil:
-		memory.Due = true
-	default:
-		w.report(slog.LevelWarn, "older turns could not be summarised", slog.Any("error", err))
+	if s := w.summarising; s != nil {
+		select {
+		case <-s.done:
+			w.state.Crashes = 0
+			return nil
+		case <-ctx.Done():
+		case <-time.After(tick): // a retry may have become due
+		}
 	}
-	return w.update(state)
+	return w.update(w.state)
 }
 
 // windowful is the first lines that fit a window, and at least one.

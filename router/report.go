@@ -52,10 +52,10 @@ func (a *answering) account(asked item) {
 }
 
 // exhausted says which daily limit the team has reached, or is "". The first to find that out alerts staff.
-func (w *worker) exhausted() string {
-	why, news := w.meter.exhausted(w.writing, w.team)
+func (w *worker) exhausted(team *agents.Team) string {
+	why, news := w.meter.exhausted(w.writing, team)
 	if news {
-		w.raise(w.team, w.team.ID+":"+w.team.Day(time.Now()), 24*time.Hour, Event{Type: SpendLimit, Text: w.team.Name + " answers nobody more today: " + why + "."})
+		w.raise(team, team.ID+":"+team.Day(time.Now()), 24*time.Hour, Event{Type: SpendLimit, Text: team.Name + " answers nobody more today: " + why + "."})
 	}
 	return why
 }

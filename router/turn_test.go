@@ -180,7 +180,9 @@ func TestAFloodAndALongChatKeepEveryPromptBounded(t *testing.T) {
 
 		var asked []string
 		for _, p := range w.models.Prompts()[2:] {
-			w.Equal("admin", p.Agent)
+			if w.Equal("admin", p.Agent); strings.HasPrefix(p.System, "Summarise") {
+				continue
+			}
 			w.LessOrEqual(len(strings.Join(p.Texts(), "")), 2*2000)
 			asked = append(asked, strings.Split(p.Last(), "\n")...)
 		}

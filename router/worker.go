@@ -29,16 +29,17 @@ type worker struct {
 	editing bool // it makes one change for an operator, and does no chores
 
 	// The session as it was last saved. Only one goroutine at a time touches these.
-	team     *agents.Team // as of the current chore
-	contact  conversation.Contact
-	state    sessions.State
-	inbox    []item // the first page
-	first    int64  // the position of its first item
-	inboxEnd int64
-	readings map[int64]reading // of attachments, by position
-	changes  int64
-	released bool
-	inherits bool // the last holder died, perhaps in the middle of a send
+	team        *agents.Team // as of the current chore
+	contact     conversation.Contact
+	state       sessions.State
+	inbox       []item // the first page
+	first       int64  // the position of its first item
+	inboxEnd    int64
+	readings    map[int64]reading // of attachments, by position
+	summarising *summarising
+	changes     int64
+	released    bool
+	inherits    bool // the last holder died, perhaps in the middle of a send
 
 	mu        sync.Mutex
 	leaseEnd  time.Time
@@ -92,7 +93,9 @@ func (w *worker) end() {
 	if failure := recover(); failure != nil {
 		w.report(slog.LevelError, "a worker panicked", slog.Any("panic", failure), slog.String("stack", string(debug.Stack())))
 	}
-	w.stop(nil)
+	if w.stop(nil); w.summarising != nil {
+		<-w.summarising.done
+	}
 	w.crew.leave(w)
 	close(w.done)
 	w.vacate(1)
