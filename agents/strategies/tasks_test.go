@@ -74,8 +74,8 @@ func choose(tasks string) fake.Reply { return fake.CallWith("choose_tasks", `{"t
 func TestASwarmTakesEachTaskOnceAndWakesForNewOnes(t *testing.T) {
 	timed(t, "swarm", cast{
 		"sales":    {fake.CallWith("post_tasks", `{"tasks":["inspect","audit","dance"]}`)},
-		"workshop": {choose("[1,2,1]"), fake.CallWith("add_task", `{"task":"order parts"}`).After(5 * time.Second), fake.Say("inspected").After(5 * time.Second)},
-		"admin":    {choose("[1,2]").After(time.Second), fake.Say("audited"), choose("[1]"), fake.Say("ordered")},
+		"workshop": {choose("[1,2,1]").After(time.Second), fake.CallWith("add_task", `{"task":"order parts"}`).After(4 * time.Second), fake.Say("inspected").After(5 * time.Second)},
+		"admin":    {choose("[1,2]").After(2 * time.Second), fake.Say("audited"), choose("[1]"), fake.Say("ordered")},
 	}, func(t *testing.T, s *shop) {
 		a := s.ask()
 
