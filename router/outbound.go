@@ -144,7 +144,9 @@ func checkMember(team *agents.Team, id string) error {
 func (t *turn) speak() error {
 	it := &t.w.inbox[0]
 	t.Consume = 1
-	t.send(t.add(it.line()), it.Outbound.Payload)
+	line := it.line()
+	line.Speaker = it.Outbound.Author
+	t.send(t.add(line), it.Outbound.Payload)
 	t.State.Handling = cmp.Or(it.Outbound.Agent, t.State.Handling)
 	if it.Outbound.Author != "" {
 		t.staffWrote()

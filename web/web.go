@@ -4,15 +4,12 @@ package web
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"net/http"
+	"net/netip"
 	"time"
 
-	"switchboard/router"
-	"switchboard/secrets"
 	"switchboard/web/api"
 	"switchboard/web/console"
-	"switchboard/web/internal/admin"
 )
 
 // readyTime is how long a probe waits for the store.
@@ -20,11 +17,9 @@ const readyTime = 2 * time.Second
 
 // Options are a handler's parts.
 type Options struct {
-	Router     *router.Router
-	AdminToken secrets.Secret // if it is empty, nobody is let in
-	Notice     string         // optional; shown at the top of the console
-	Version    string
-	Log        *slog.Logger
+	*api.Service
+	TrustedProxies []netip.Prefix
+	Notice         string // optional; shown at the top of the console
 }
 
 // Handler serves a router. It mounts the router's channels, so call it once, before the router runs.
@@ -44,10 +39,7 @@ func Handler(o Options) http.Handler {
 	})
 	o.Router.Mount(mux)
 
-	token, sessions := admin.NewToken(o.AdminToken), api.Sessions{Router: o.Router, Log: o.Log}
-	api.Mount(mux, sessions, token, o.Version)
-	console.Mount(mux, console.Options{
-		Sessions: sessions, Channels: o.Router.Channels, Token: token, Notice: o.Notice, Version: o.Version, Log: o.Log,
-	})
-	return mux
+	api.Mount(mux, o.Service)
+	console.Mount(mux, o.Service, o.Notice)
+	return behindProxies(o.TrustedProxies, mux)
 }

@@ -1,47 +1,76 @@
-// Package api is the operators' HTTP API, and a client for it.
+// Package api is the HTTP API, and a client for it.
+//
+// Service holds what can be done, one file to a topic, each with its routes. The console's pages call the same
+// methods. A route's role is checked before its body is read; the methods themselves keep a caller to their project.
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"switchboard/web/internal/admin"
+	"switchboard/audit"
+	"switchboard/router"
+	"switchboard/sessions"
+	"switchboard/teams"
+	"switchboard/web/access"
 )
 
-const sessionsPath = "/api/v1/sessions"
-
-// Mount serves all of /api/. The token is checked before any routing, so that no route can be left open.
-func Mount(mux *http.ServeMux, sessions Sessions, token admin.Token, version string) {
-	// Deriving the schemas can wait for the first operator.
-	routes := sync.OnceValue(func() http.Handler { return newRoutes(sessions, version) })
-	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") || !token.Is(strings.TrimSpace(credential)) {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, "the admin token is missing or wrong: send it as `Authorization: Bearer TOKEN`; `switchboard token` prints it")
-			return
-		}
-		routes().ServeHTTP(w, r)
-	})
+// Service is what callers can do. Each method takes its caller from the context, and each of its errors is a huma.StatusError.
+type Service struct {
+	Router  *router.Router
+	Catalog *teams.Catalog
+	Store   sessions.Store
+	Guard   *access.Guard
+	Version string
+	Log     *slog.Logger
 }
 
-func newRoutes(sessions Sessions, version string) http.Handler {
-	config := huma.DefaultConfig("Switchboard", version)
+// Mount serves all of /api/ and /v1/. The caller is checked before any routing, so that no route can be left open.
+func Mount(mux *http.ServeMux, s *Service) {
+	// Deriving the schemas can wait for the first caller.
+	routes := sync.OnceValue(s.routes)
+	guarded := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		caller, err := s.Guard.Caller(r)
+		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, access.Status(err), err.Error())
+			return
+		}
+		routes().ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
+	}
+	mux.HandleFunc("/api/", guarded)
+	mux.HandleFunc("/v1/", guarded)
+}
+
+func (s *Service) routes() http.Handler {
+	config := huma.DefaultConfig("Switchboard", s.Version)
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 
 	mux := http.NewServeMux()
 	api := humago.New(mux, config)
-	addSessionRoutes(api, sessions)
+	api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
+		if needed, _ := ctx.Operation().Extensions[roleExtension].(access.Role); access.From(ctx.Context()).May(needed) {
+			next(ctx)
+		} else {
+			_ = huma.WriteErr(api, ctx, http.StatusForbidden, "this needs a key with the role "+string(needed)) // fails only if the caller has gone
+		}
+	})
+	s.sessionRoutes(api)
+	s.peopleRoutes(api)
+	s.channelRoutes(api)
+	s.keyRoutes(api)
+
 	mux.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		respond(w, http.StatusOK, "application/openapi+json", api.OpenAPI())
 	})
@@ -51,49 +80,46 @@ func newRoutes(sessions Sessions, version string) http.Handler {
 	return mux
 }
 
-type (
-	listInput struct {
-		After string `query:"after" maxLength:"100" doc:"The previous page's next"`
-		Limit int    `query:"limit" default:"100" minimum:"1" maximum:"500"`
-	}
-	sessionInput struct {
-		ID string `path:"id"`
-	}
-	readInput struct {
-		ID     string `path:"id"`
-		Before int64  `query:"before" minimum:"0" doc:"The previous page's earlier; 0 for the latest lines"`
-		Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"500"`
-	}
-	output[T any] struct{ Body T }
-)
+// roleExtension is where an operation, and so the OpenAPI document, has the least role that may call it.
+const roleExtension = "x-role"
 
-func addSessionRoutes(api huma.API, sessions Sessions) {
-	huma.Register(api, huma.Operation{
-		OperationID: "list-sessions", Method: http.MethodGet, Path: sessionsPath,
-		Summary: "List sessions, latest message first",
-	}, func(ctx context.Context, in *listInput) (*output[SessionList], error) {
-		list, err := sessions.List(ctx, in.After, in.Limit)
-		return &output[SessionList]{list}, err
+// route describes an operation.
+type route struct {
+	role          access.Role
+	method, path  string
+	name, summary string
+	status        int   // of a success, if not 200 with a body or 204 without
+	maxBody       int64 // if not 1 MiB
+}
+
+func (r route) operation() huma.Operation {
+	return huma.Operation{
+		OperationID: r.name, Method: r.method, Path: r.path, Summary: r.summary, DefaultStatus: r.status,
+		MaxBodyBytes: cmp.Or(r.maxBody, 1<<20), Extensions: map[string]any{roleExtension: r.role},
+	}
+}
+
+type output[T any] struct{ Body T }
+
+// serve adds a route that answers with JSON.
+func serve[In, Out any](api huma.API, r route, handle func(context.Context, *In) (Out, error)) {
+	huma.Register(api, r.operation(), func(ctx context.Context, in *In) (*output[Out], error) {
+		body, err := handle(ctx, in)
+		return &output[Out]{body}, err
 	})
-	huma.Register(api, huma.Operation{
-		OperationID: "read-session", Method: http.MethodGet, Path: sessionsPath + "/{id}",
-		Summary: "Read a page of a session's transcript",
-	}, func(ctx context.Context, in *readInput) (*output[Transcript], error) {
-		transcript, err := sessions.Read(ctx, in.ID, in.Before, in.Limit)
-		return &output[Transcript]{transcript}, err
-	})
-	huma.Register(api, huma.Operation{
-		OperationID: "forget-session", Method: http.MethodPost, Path: sessionsPath + "/{id}/forget",
-		Summary: "Have the agents start afresh, and keep the transcript",
-	}, func(ctx context.Context, in *sessionInput) (*struct{}, error) {
-		return nil, sessions.Forget(ctx, in.ID)
-	})
-	huma.Register(api, huma.Operation{
-		OperationID: "delete-session", Method: http.MethodDelete, Path: sessionsPath + "/{id}",
-		Summary: "Erase everything about a session",
-	}, func(ctx context.Context, in *sessionInput) (*struct{}, error) {
-		return nil, sessions.Delete(ctx, in.ID)
-	})
+}
+
+// act adds a route that answers with no body.
+func act[In any](api huma.API, r route, handle func(context.Context, *In) error) {
+	huma.Register(api, r.operation(), func(ctx context.Context, in *In) (*struct{}, error) { return nil, handle(ctx, in) })
+}
+
+// record adds to the audit trail something that has been done already, so a failure can only be logged.
+func (s *Service) record(ctx context.Context, project, action, subject, detail string) {
+	entry := audit.Entry{Actor: access.From(ctx).Name, Project: project, Action: action, Subject: subject, Detail: detail}
+	if err := audit.Record(context.WithoutCancel(ctx), s.Store, entry); err != nil {
+		s.Log.Error("an action is missing from the audit trail", "actor", entry.Actor, "action", action, "subject", subject, "error", err)
+	}
 }
 
 // refuse answers as huma does, for a request that does not reach it.

@@ -43,22 +43,22 @@ func (c Client) List(ctx context.Context, after string, limit int) (SessionList,
 
 // Read reads lines before a page's Earlier, or the latest if that is 0. A limit of 0 is the gateway's default.
 func (c Client) Read(ctx context.Context, id string, before int64, limit int) (Transcript, error) {
-	return get[Transcript](ctx, c, sessionPath(id)+pageQuery("before", strconv.FormatInt(before, 10), limit))
+	return get[Transcript](ctx, c, pathOf(id)+pageQuery("before", strconv.FormatInt(before, 10), limit))
 }
 
 // Forget has the agents start afresh. The transcript stays.
 func (c Client) Forget(ctx context.Context, id string) error {
-	_, err := c.call(ctx, http.MethodPost, sessionPath(id)+"/forget")
+	_, err := c.call(ctx, http.MethodPost, pathOf(id)+"/forget")
 	return err
 }
 
 // Delete erases everything about a session.
 func (c Client) Delete(ctx context.Context, id string) error {
-	_, err := c.call(ctx, http.MethodDelete, sessionPath(id))
+	_, err := c.call(ctx, http.MethodDelete, pathOf(id))
 	return err
 }
 
-func sessionPath(id string) string { return sessionsPath + "/" + url.PathEscape(id) }
+func pathOf(id string) string { return sessionsPath + "/" + url.PathEscape(id) }
 
 func pageQuery(name, place string, limit int) string {
 	query := url.Values{name: {place}}

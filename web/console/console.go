@@ -9,9 +9,7 @@ import (
 	"net/http"
 	"sync"
 
-	"switchboard/router"
 	"switchboard/web/api"
-	"switchboard/web/internal/admin"
 )
 
 // Path is where the console is served.
@@ -27,24 +25,17 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{"customer": customer}).ParseFS(files, "templates/*.html"))
 })
 
-// Options are the console's parts.
-type Options struct {
-	Sessions api.Sessions
-	Channels func() []router.ChannelHealth
-	Token    admin.Token
-	Notice   string
-	Version  string
-	Log      *slog.Logger
+type console struct {
+	*api.Service
+	Notice string
 }
 
-type console struct{ Options }
-
 // Mount serves the console at Path.
-func Mount(mux *http.ServeMux, o Options) {
-	c := console{o}
+func Mount(mux *http.ServeMux, service *api.Service, notice string) {
+	c := console{service, notice}
 	pages := http.NewServeMux()
 	pages.HandleFunc("GET "+Path, c.page(c.sessions("sessions.html")))
-	pages.HandleFunc("GET "+Path+"/live/sessions", c.fragment(c.sessions("session list")))
+	pages.HandleFunc("GET "+Path+"/live/sessions", c.page(c.sessions("session list")))
 	pages.HandleFunc("POST "+Path, c.signIn)
 	pages.HandleFunc("POST "+Path+"/sign-out", signOut)
 	pages.Handle("GET "+Path+"/{$}", http.RedirectHandler(Path, http.StatusFound))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"switchboard/router"
 	"switchboard/web/api"
 )
 
@@ -18,21 +17,21 @@ type sessionsView struct {
 	api.SessionList
 	After      string // where this page starts; empty on the first
 	NoChannels bool
-	Down       []router.ChannelHealth
+	Down       []api.Channel
 	Failure    string // why the store gave no list
 }
 
 // sessions lists sessions in a template. A failure of the store is part of what it shows.
 func (c console) sessions(template string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		channels := c.Channels()
+		channels := c.Channels(r.Context())
 		view := sessionsView{
 			frame: frame{Title: "Sessions", Notice: c.Notice, Version: c.Version, SignedIn: true},
 			After: r.URL.Query().Get("after"), NoChannels: len(channels) == 0,
-			Down: slices.DeleteFunc(channels, func(h router.ChannelHealth) bool { return h.Problem == "" }),
+			Down: slices.DeleteFunc(channels, func(h api.Channel) bool { return h.Problem == "" }),
 		}
 		var err error
-		view.SessionList, err = c.Sessions.List(r.Context(), view.After, pageSize)
+		view.SessionList, err = c.Sessions(r.Context(), api.SessionQuery{Paging: api.Paging{After: view.After, Limit: pageSize}})
 		// An address that names no page is shown as an empty one.
 		if problem, ok := errors.AsType[huma.StatusError](err); ok && problem.GetStatus() == http.StatusServiceUnavailable {
 			view.Failure = problem.Error()

@@ -37,6 +37,11 @@ func (p *Platform) Receive(ctx context.Context, gateway channels.Gateway) {
 	<-ctx.Done()
 }
 
+// Resolve implements channels.Addresser.
+func (p *Platform) Resolve(_ context.Context, to string) (conversation.Contact, error) {
+	return conversation.Contact{Address: conversation.Address{Chat: to}}, nil
+}
+
 // Format implements channels.Channel.
 func (p *Platform) Format(markdown string) [][]byte { return [][]byte{[]byte(markdown)} }
 
@@ -76,8 +81,8 @@ func (s *Store) Get(ctx context.Context, id sessions.ID) (sessions.Session, erro
 }
 
 // List implements sessions.Store.
-func (s *Store) List(ctx context.Context, after sessions.Cursor, limit int) ([]sessions.Session, error) {
-	return unless(s.Down.Load(), func() ([]sessions.Session, error) { return s.Store.List(ctx, after, limit) })
+func (s *Store) List(ctx context.Context, label sessions.Label, after sessions.Cursor, limit int) ([]sessions.Session, error) {
+	return unless(s.Down.Load(), func() ([]sessions.Session, error) { return s.Store.List(ctx, label, after, limit) })
 }
 
 // Seize implements sessions.Store.

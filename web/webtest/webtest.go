@@ -2,6 +2,7 @@
 package webtest
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -19,18 +20,24 @@ import (
 	"switchboard/agents"
 	"switchboard/agents/agentstest"
 	"switchboard/channels"
+	"switchboard/configs"
 	"switchboard/router"
 	"switchboard/sessions/sqlite"
+	"switchboard/teams"
 	"switchboard/web"
+	"switchboard/web/access"
 	"switchboard/web/api"
 )
 
 // Token is the admin token.
 const Token = "an admin+token"
 
-// Options say what a gateway runs. The zero value is the shop of agentstest on a Platform alone.
+// Options say what a gateway runs. The zero value is the Shop on a Platform alone.
 type Options struct {
 	Script agentstest.Script
+	// Config is a configuration file with no channels, and a team named shop. Its models are the Script's, and its tools are Tools.
+	Config string
+	Tools  map[string]agents.Toolbox
 	Chat   func(*agents.Team) channels.Channel // makes a second channel, named "site"
 	Notice string
 }
@@ -40,12 +47,14 @@ type Gateway struct {
 	URL      string
 	Handler  http.Handler
 	API      api.Client
+	Service  *api.Service
 	Store    *Store
 	Platform *Platform // the channel named "phone"
 	Models   *agentstest.Models
 
 	t       *testing.T
 	options Options
+	config  *configs.Config
 	stop    func()
 }
 
@@ -57,6 +66,7 @@ func Start(t *testing.T, o Options) *Gateway {
 		o.Script = agentstest.ByTopic
 	}
 	g := &Gateway{t: t, options: o, Store: &Store{Store: store}, Models: agentstest.New(t, o.Script)}
+	g.config = load(t, cmp.Or(o.Config, Shop))
 	g.start("127.0.0.1:0")
 	t.Cleanup(func() {
 		g.stop()
@@ -72,14 +82,17 @@ func (g *Gateway) Restart() {
 }
 
 func (g *Gateway) start(address string) {
-	log, team := slog.New(slog.DiscardHandler), agents.NewTeam(g.Models.Shop())
+	log := slog.New(slog.DiscardHandler)
+	catalog, err := teams.Open(g.t.Context(), teams.Options{Store: g.Store, Config: g.config, Parts: parts{g}, Log: log})
+	require.NoError(g.t, err)
 	g.Platform = &Platform{t: g.t, receiving: make(chan struct{})}
-	routes := []router.Route{{Name: "phone", Channel: g.Platform, Team: team}}
+	routes := []router.Route{{Name: "phone", Channel: g.Platform, Team: "shop"}}
 	if g.options.Chat != nil {
-		routes = append(routes, router.Route{Name: "site", Channel: g.options.Chat(team), Team: team})
+		routes = append(routes, router.Route{Name: "site", Channel: g.options.Chat(catalog.Team("shop")), Team: "shop"})
 	}
-	r := router.New(router.Options{Store: g.Store, Routes: routes, Log: log})
-	g.Handler = web.Handler(web.Options{Router: r, AdminToken: Token, Notice: g.options.Notice, Version: "1.2.3", Log: log})
+	r := router.New(router.Options{Store: g.Store, Teams: catalog, Routes: routes, Log: log})
+	g.Service = &api.Service{Router: r, Catalog: catalog, Store: g.Store, Guard: access.NewGuard(Token, access.Keys{Store: g.Store}), Version: "1.2.3", Log: log}
+	g.Handler = web.Handler(web.Options{Service: g.Service, Notice: g.options.Notice})
 
 	listener, err := net.Listen("tcp", address)
 	require.NoError(g.t, err)
@@ -123,6 +136,19 @@ func (g *Gateway) Do(method, path, body string, headers ...string) Response {
 	return Response{Status: response.StatusCode, Header: response.Header, Body: string(answer)}
 }
 
+// Call is Do with a bearer token and a JSON body.
+func (g *Gateway) Call(token, method, path, body string) Response {
+	g.t.Helper()
+	return g.Do(method, path, body, "Authorization", "Bearer "+token, "Content-Type", "application/json")
+}
+
+// Key makes an API key, and returns its token.
+func (g *Gateway) Key(role access.Role, project string) string {
+	_, token, err := g.Service.Guard.Create(g.t.Context(), access.Caller{Name: "Admin", Role: access.Admin}, "The "+string(role), role, project)
+	require.NoError(g.t, err)
+	return string(token)
+}
+
 // Await waits until the latest session is as wanted, and returns it.
 func (g *Gateway) Await(wanted func(api.Transcript) bool) (latest api.Transcript) {
 	g.t.Helper()
@@ -139,5 +165,5 @@ func (g *Gateway) Await(wanted func(api.Transcript) bool) (latest api.Transcript
 
 // Answered is a session with nothing left to answer or to send.
 func Answered(t api.Transcript) bool {
-	return t.Waiting == 0 && t.Lines[len(t.Lines)-1].Delivery != router.Pending
+	return t.Waiting == 0 && t.Lines[len(t.Lines)-1].Delivery != channels.Pending
 }

@@ -1,0 +1,57 @@
+package webtest
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"switchboard/agents"
+	"switchboard/agents/knowledge"
+	"switchboard/configs"
+)
+
+// Shop is the default configuration. The model test/ID is the script's for the agent ID.
+const Shop = `
+providers:
+  test: {base_url: "http://127.0.0.1:1/v1"}
+agents:
+  sales: {name: SALES, purpose: sales matters, model: test/sales}
+  workshop: {name: WORKSHOP, purpose: workshop matters, model: test/workshop}
+  admin: {name: ADMIN, purpose: admin matters, model: test/admin}
+teams:
+  shop: {name: Shop, members: [sales, workshop, admin]}
+`
+
+func load(t *testing.T, text string) *configs.Config {
+	path := filepath.Join(t.TempDir(), "switchboard.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	config, err := configs.Load(path, func(string) (string, bool) { return "", false })
+	require.NoError(t, err)
+	return config
+}
+
+// parts implements teams.Parts.
+type parts struct{ *Gateway }
+
+func (p parts) Model(_ configs.Agent, ref configs.ModelRef) (agents.Model, error) {
+	return p.Models.Agent(strings.TrimPrefix(string(ref), "test/")).Model, nil
+}
+
+func (parts) Transcriber(configs.ModelRef) (agents.Transcriber, error) {
+	return nil, errors.New("this gateway transcribes nothing")
+}
+
+func (p parts) Knowledge(ctx context.Context, names []string) (agents.Knowledge, error) {
+	var paths []string
+	for _, name := range names {
+		paths = append(paths, p.config.Knowledge[name].Paths...)
+	}
+	return knowledge.Load(ctx, paths)
+}
+
+func (p parts) Toolbox(name string) (agents.Toolbox, error) { return p.options.Tools[name], nil }
