@@ -52,6 +52,7 @@ func parseAddress(address secrets.Secret) (_ *goredis.UniversalOptions, poll tim
 	options := &goredis.UniversalOptions{
 		Addrs: append([]string{first.Addr}, query["addr"]...), DB: first.DB, Username: first.Username, Password: first.Password,
 		MasterName: query.Get("master_name"), SentinelUsername: query.Get("sentinel_username"), SentinelPassword: query.Get("sentinel_password"),
+		ContextTimeoutEnabled:    true,
 		DialerRetries:            1, // a command is retried anyway, and may then go to a new primary
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}

@@ -72,17 +72,16 @@ func (s *Store) eachName(ctx context.Context, start string, visit func(name stri
 func (s *Store) exportSessions(ctx context.Context, emit emitter) error {
 	for _, shard := range shards {
 		seen := map[string]bool{} // a scan may repeat itself
-		entries := s.client.ZScan(ctx, shard.list(""), 0, "", 1000).Iterator()
-		for ; entries.Next(ctx); entries.Next(ctx) { // a score follows each ID
-			if id := entries.Val(); !seen[id] {
-				seen[id] = true
-				if err := s.exportSession(ctx, sessions.ID(id), emit); err != nil && !errors.Is(err, sessions.ErrNotFound) {
-					return err
+		for cursor, more := uint64(0), true; more; more = cursor != 0 {
+			entries, next, err := s.client.ZScan(ctx, shard.list(""), cursor, "", 1000).Result()
+			for i := 0; i < len(entries) && err == nil; i += 2 { // a score follows each ID
+				if id := entries[i]; !seen[id] {
+					seen[id], err = true, s.exportSession(ctx, sessions.ID(id), emit)
 				}
 			}
-		}
-		if err := entries.Err(); err != nil {
-			return err
+			if cursor = next; err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -90,10 +89,13 @@ func (s *Store) exportSessions(ctx context.Context, emit emitter) error {
 
 func (s *Store) exportSession(ctx context.Context, id sessions.ID, emit emitter) error {
 	stored, blobs, err := s.snapshot(ctx, id)
-	if err != nil {
-		return err
+	if err == nil {
+		err = record.ExportSession(ctx, s.Blob, stored, blobs, emit)
 	}
-	return record.ExportSession(ctx, s.Blob, stored, blobs, emit)
+	if errors.Is(err, sessions.ErrNotFound) {
+		return nil // erased since
+	}
+	return err
 }
 
 // snapshot reads a session at one instant. A script must be told its keys, so it asks again if it finds a list that it did not name.

@@ -2,9 +2,11 @@ package redis_test
 
 import (
 	"bytes"
+	"context"
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
@@ -163,4 +165,19 @@ func TestAFullDiskLosesNothingAcknowledged(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestHoldKeepsToItsDeadlineWhileRedisHangs(t *testing.T) {
+	server := redistest.Start(t)
+	store := open(t, server.URL)
+	server.Freeze()
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	_, err := store.Hold(ctx, "poller", "a", time.Minute)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	server.Resume()
+	held, err := store.Hold(t.Context(), "poller", "a", time.Minute)
+	require.NoError(t, err)
+	assert.True(t, held)
 }

@@ -56,31 +56,34 @@ func (d *database) row(query string, args ...any) scanner {
 	return statement.QueryRow(args...)
 }
 
+type preparer interface {
+	prepared(query string) (*sql.Stmt, error)
+}
+
+// transaction is a reader's view of one instant. Its statements end with it.
+type transaction struct{ *sql.Tx }
+
+func (t transaction) prepared(query string) (*sql.Stmt, error) { return t.Prepare(query) }
+
 // collect runs a query and reads each of its rows.
-func collect[T any](d *database, read func(scanner) (T, error), query string, args ...any) ([]T, error) {
+func collect[T any](d preparer, read func(scanner) (T, error), query string, args ...any) (all []T, err error) {
 	statement, err := d.prepared(query)
 	if err != nil {
 		return nil, err
 	}
-	return scanAll(read)(statement.Query(args...))
-}
-
-// scanAll returns a function that takes a query's results and reads each of its rows.
-func scanAll[T any](read func(scanner) (T, error)) func(*sql.Rows, error) ([]T, error) {
-	return func(rows *sql.Rows, failed error) (all []T, err error) {
-		if failed != nil {
-			return nil, failed
-		}
-		defer func() { err = errors.Join(err, rows.Close()) }()
-		for rows.Next() {
-			value, err := read(rows)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, value)
-		}
-		return all, rows.Err()
+	rows, err := statement.Query(args...)
+	if err != nil {
+		return nil, err
 	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for rows.Next() {
+		value, err := read(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, value)
+	}
+	return all, rows.Err()
 }
 
 func column[T any](from scanner) (value T, err error) {

@@ -119,10 +119,10 @@ func (s *Reader) snapshot(ctx context.Context, id sessions.ID) (_ *sessions.Stor
 	}
 	var failed [4]error
 	var places []pair[int64]
-	stored.Inbox, failed[0] = scanAll(column[[]byte])(tx.QueryContext(ctx, "SELECT item FROM inbox WHERE session = ? ORDER BY seq", r.key))
-	stored.Lines, failed[1] = scanAll(scanLine)(tx.QueryContext(ctx, "SELECT seq, line, run, notes FROM lines WHERE session = ? ORDER BY seq", r.key))
-	places, failed[2] = scanAll(scanPair[int64])(tx.QueryContext(ctx, "SELECT label, listed_at FROM labels WHERE session = ?", r.key))
-	blobs, failed[3] = scanAll(column[string])(tx.QueryContext(ctx, "SELECT name FROM blobs WHERE session = ? ORDER BY name", r.key))
+	stored.Inbox, failed[0] = collect(transaction{tx}, column[[]byte], "SELECT item FROM inbox WHERE session = ? ORDER BY seq", r.key)
+	stored.Lines, failed[1] = collect(transaction{tx}, scanLine, "SELECT seq, line, run, notes FROM lines WHERE session = ? ORDER BY seq", r.key)
+	places, failed[2] = collect(transaction{tx}, scanPair[int64], "SELECT label, listed_at FROM labels WHERE session = ?", r.key)
+	blobs, failed[3] = collect(transaction{tx}, column[string], "SELECT name FROM blobs WHERE session = ? ORDER BY name", r.key)
 	for _, place := range places {
 		stored.Places[sessions.Label(place.key)] = place.value
 	}

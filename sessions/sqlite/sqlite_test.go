@@ -155,6 +155,7 @@ func TestAnErasureThatAReaderHoldsUpFailsAndCanBeRepeated(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, reading.Next())
 	require.ErrorContains(t, store.Erase(t.Context(), work.ID), "another program is reading")
+	require.NoError(t, reading.Err())
 	require.NoError(t, reading.Close())
 
 	require.ErrorIs(t, store.Erase(t.Context(), work.ID), sessions.ErrNotFound)
