@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"path"
+	"reflect"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -54,6 +56,7 @@ func Mount(mux *http.ServeMux, s *Service) {
 func (s *Service) routes() http.Handler {
 	config := huma.DefaultConfig("Switchboard", s.Version)
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 
@@ -70,6 +73,8 @@ func (s *Service) routes() http.Handler {
 	s.peopleRoutes(api)
 	s.channelRoutes(api)
 	s.keyRoutes(api)
+	s.teamRoutes(api)
+	s.runLogRoutes(api)
 
 	mux.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		respond(w, http.StatusOK, "application/openapi+json", api.OpenAPI())
@@ -78,6 +83,18 @@ func (s *Service) routes() http.Handler {
 		refuse(w, http.StatusNotFound, "there is no route "+r.Method+" "+r.URL.Path+": /api/openapi.json lists them")
 	})
 	return mux
+}
+
+// schemaName puts the package before the name of a type from elsewhere, since two packages may have a Run.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if from := t.PkgPath(); from != "" && from != reflect.TypeFor[Service]().PkgPath() {
+		return path.Base(from) + "." + name
+	}
+	return name
 }
 
 // roleExtension is where an operation, and so the OpenAPI document, has the least role that may call it.
