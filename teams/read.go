@@ -22,6 +22,8 @@ type Item struct {
 	Project  string          `json:"project,omitempty"`
 	Folder   string          `json:"folder,omitempty"`
 	Archived bool            `json:"archived"`
+	Strategy string          `json:"strategy,omitempty"` // a team's, also if its document leaves it to the default
+	Members  []string        `json:"members,omitempty"`  // likewise a team's
 	Document json.RawMessage `json:"document"`
 
 	Revision       int64     `json:"revision"`
@@ -44,6 +46,9 @@ func (s *snapshot) item(id string) Item {
 		Project: r.Project, Folder: textOf(written["folder"]), Archived: s.config.Agents[id].Archived || s.config.Teams[id].Archived,
 		Document: r.Document, Revision: r.Number, Author: r.Author, At: r.At, InFile: inFile, SupersededEdit: r.SupersededEdit,
 		Switch: r.Switch, Problems: s.problems[id],
+	}
+	if r.Kind == configs.TeamKind {
+		item.Strategy, item.Members = s.config.Teams[id].Strategy, s.config.Teams[id].Members
 	}
 	if team := s.teams[id]; team != nil {
 		item.SwitchInEffect = team.Service.Switch

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -23,7 +24,7 @@ func (s *Service) problem(ctx context.Context, err error) error {
 	if wrong, ok := errors.AsType[*teams.InvalidError](err); ok {
 		details := make([]error, len(wrong.Problems))
 		for i, p := range wrong.Problems {
-			details[i] = &huma.ErrorDetail{Location: "body." + p.Field, Message: p.Cause + "; " + p.Fix}
+			details[i] = &huma.ErrorDetail{Location: strings.TrimSuffix("body."+p.Field, "."), Message: p.Cause + "; " + p.Fix}
 		}
 		return huma.Error422UnprocessableEntity(wrong.Error(), details...)
 	}
