@@ -78,3 +78,20 @@ func (tab *Tab) Has(expression string, values ...string) {
 		require.Equal(t, append([]string{}, values...), got, expression)
 	}, patience-time.Second, 20*time.Millisecond)
 }
+
+// Go loads another page.
+func (tab *Tab) Go(url string) {
+	tab.t.Helper()
+	tab.Do(chromedp.Navigate(url))
+}
+
+// Fill gives a field a value, as typing or choosing would, once the field is visible.
+func (tab *Tab) Fill(selector, value string) {
+	tab.t.Helper()
+	tab.Has(fmt.Sprintf(`(field => {
+		if (!field?.checkVisibility()) return false;
+		field.focus();
+		field.value = %q;
+		return ["input", "change"].every(name => field.dispatchEvent(new Event(name, {bubbles: true})));
+	})(document.querySelector(%q))`, value, selector), "true")
+}

@@ -6,31 +6,31 @@ import (
 	"switchboard/web/access"
 )
 
-const maxFormSize = 8 << 10
+const (
+	maxFormSize = 8 << 10
+	onlyRuns    = "That key is for programs. Ask for an operator’s key."
+)
 
-type signInView struct {
-	frame
-	Refused bool
+func (c console) signInForm(status int, refusal string) content {
+	return content{status: status, title: "Sign in", html: c.part("sign in", refusal)}
 }
 
-// page shows strangers the sign-in form in a page's place.
-func (c console) page(next http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if caller, err := c.Guard.Caller(r); err == nil && caller.May(access.Operator) {
-			next(w, r.WithContext(access.With(r.Context(), caller)))
-		} else {
-			render(c.Log, w, http.StatusUnauthorized, "signin.html", signInView{frame: frame{Title: "Sign in", Notice: c.Notice}})
-		}
-	}
-}
-
+// signIn leads back to the page that was wanted.
 func (c console) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormSize)
-	if _, err := c.Guard.SignIn(w, r, r.PostFormValue("token")); err != nil {
-		render(c.Log, w, access.Status(err), "signin.html", signInView{frame{Title: "Sign in", Notice: c.Notice}, true})
+	_, err := c.Guard.SignIn(w, r, r.PostFormValue("token"))
+	if err == nil {
+		http.Redirect(w, r, r.URL.RequestURI(), http.StatusSeeOther) //nolint:gosec // its path begins with Path
 		return
 	}
-	http.Redirect(w, r, Path, http.StatusSeeOther)
+	status, refusal := access.Status(err), "Keys can’t be checked right now. Try again in a moment."
+	switch status {
+	case http.StatusUnauthorized:
+		refusal = "That key doesn’t work here. Check that you copied all of it."
+	case http.StatusTooManyRequests:
+		refusal = "Too many wrong tries. Wait a minute, then try again."
+	}
+	c.write(w, page{}, c.signInForm(status, refusal))
 }
 
 func signOut(w http.ResponseWriter, r *http.Request) {

@@ -1,60 +1,79 @@
-// Keeps #live up to date from its data-source, while the page is in view.
+// Keeps each [data-live] element up to date from the page's event stream, while the page is in view.
 
-const every = 2000;
-const patience = 10_000;
+import { morph } from "./morph.js";
+import { setText, showTimes } from "./times.js";
 
-const live = document.getElementById("live");
+const retryAfter = 2000;
+const silenceLimit = 40_000; // the gateway sends something every 15 s
+const refused = [401, 403, 404];
+
 const pulse = document.getElementById("pulse");
-let shown;
-
-function ago(date) {
-  const minutes = Math.floor((Date.now() - date) / 60_000);
-  if (minutes < 1) return "just now";
-  if (minutes < 60) return `${minutes} min ago`;
-  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
-  const thisYear = date.getFullYear() === new Date().getFullYear();
-  return date.toLocaleDateString([], { day: "numeric", month: "short", year: thisYear ? undefined : "numeric" });
-}
-
-// Writing the same text again would drop a selection, and have a screen reader repeat it.
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
-
-function showTimes() {
-  for (const time of live.querySelectorAll("time")) {
-    const date = new Date(time.dateTime);
-    time.title ||= date.toLocaleString();
-    setText(time, ago(date));
-  }
-}
+let source, timer;
 
 function showPulse(connected) {
   pulse.classList.toggle("lost", !connected);
   setText(pulse, connected ? "Live" : "Reconnecting…");
 }
 
-// Returns whether the gateway answered. After a failure, the last list stays.
-async function refresh() {
-  const response = await fetch(live.dataset.source, { signal: AbortSignal.timeout(patience) });
-  if (response.status === 401) location.reload();
-  if (!response.ok) return false;
-  const html = await response.text();
-  if (html !== shown) {
-    const focused = document.activeElement.id;
-    live.innerHTML = shown = html;
-    document.getElementById(focused)?.focus({ preventScroll: true });
+function show(html) {
+  const fresh = document.createElement("template");
+  fresh.innerHTML = html;
+  showTimes(fresh.content);
+  const focused = document.activeElement;
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const update = fresh.content.getElementById(region.getAttribute("id"));
+    if (!update || region.isEqualNode(update)) continue;
+    morph(region, update);
+    region.dispatchEvent(new Event("live", { bubbles: true }));
   }
-  return true;
+  if (focused !== document.activeElement && focused.isConnected) focused.focus({ preventScroll: true });
 }
 
-async function keepUp() {
-  if (!document.hidden) {
-    showPulse(await refresh().catch(() => false));
-    showTimes();
-  }
-  setTimeout(keepUp, every);
+function pause() {
+  clearTimeout(timer);
+  source?.close();
 }
 
-showTimes();
-keepUp();
+function after(delay, action) {
+  clearTimeout(timer);
+  timer = setTimeout(action, delay);
+}
+
+// What was last shown stays, unless the page is no longer this person's to see.
+function lost(status) {
+  pause();
+  if (refused.includes(status)) return location.reload();
+  showPulse(false);
+  after(retryAfter, refresh);
+}
+
+async function failed() {
+  const wasRefused = source.readyState === EventSource.CLOSED; // an EventSource does not say with what status
+  lost();
+  const response = wasRefused && (await fetch(location.href, { method: "HEAD" }).catch(() => null));
+  if (refused.includes(response?.status)) lost(response.status);
+}
+
+// Brings the regions up to date now, and from then on.
+export function refresh() {
+  pause();
+  if (document.hidden || !document.querySelector("[data-live]")) return;
+  source = new EventSource(location.pathname + location.search);
+  source.addEventListener("message", (event) => {
+    show(JSON.parse(event.data));
+    showPulse(true);
+  });
+  for (const sign of ["open", "message", "beat"]) source.addEventListener(sign, () => after(silenceLimit, lost));
+  source.addEventListener("end", (event) => lost(Number(event.data)));
+  source.addEventListener("error", failed);
+}
+
+// Leaves for another page, which no update can then interrupt.
+export function leave(address) {
+  pause();
+  if (address) location.assign(address);
+  else location.reload();
+}
+
+document.addEventListener("visibilitychange", refresh);
+refresh();

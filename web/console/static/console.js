@@ -1,5 +1,9 @@
-// Signs in from a link that ends in #token=…, which a browser never sends to a server or its logs.
+// What every page runs.
 
+import "./actions.js";
+import "./live.js";
+
+// Signs in from a link that ends in #token=…, which a browser never sends to a server or its logs.
 function useLink() {
   const token = location.hash.match(/^#token=(.*)/)?.[1];
   if (token === undefined) return;

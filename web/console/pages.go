@@ -1,0 +1,49 @@
+package console
+
+import (
+	"net/http"
+
+	"switchboard/web/access"
+)
+
+// pages is every page. A section leads to its first page, and those of its pages with no {wildcard} are its tabs.
+func pages() []page {
+	return []page{
+		// Path, least role, title, section, topic, template, view.
+		{"", everyone, "Sessions", inSessions, "sessions", "sessions", view(console.sessionList)},
+	}
+}
+
+// everyone is the least role that the console lets in.
+const everyone = access.Operator
+
+type page struct {
+	path     string // a pattern, after Path
+	role     access.Role
+	title    string // a view with a method PageTitle() string overrides it
+	section  section
+	topic    string // names its files in templates/ and static/
+	template string
+	view     viewFunc
+}
+
+type viewFunc func(console, *http.Request) (any, error)
+
+// view lets views of any type share the table.
+func view[View any](read func(console, *http.Request) (View, error)) viewFunc {
+	return func(c console, r *http.Request) (any, error) { return read(c, r) }
+}
+
+// section is a part of the navigation. icons.svg has a symbol for each.
+type section string
+
+const (
+	inSessions section = "Sessions"
+	inRuns     section = "Runs"
+	inTeams    section = "Teams"
+	inTests    section = "Tests"
+	inOverview section = "Overview"
+	inSettings section = "Settings"
+)
+
+var sections = []section{inSessions, inRuns, inTeams, inTests, inOverview, inSettings}
