@@ -76,20 +76,20 @@ func Run(t *testing.T, platform Platform) {
 	run("a message is acknowledged only once it is stored", acknowledgedOnceStored)
 	run("a retry is stored once, and the same words again are stored again", retriesAreDropped)
 	run("messages keep their order and every character", messagesArriveIntact)
-	run("the reset command is recognised", resetIsRecognised)
+	run("commands are recognised", commandsAreRecognised)
 	run("customers are kept apart", customersAreKeptApart)
 	run("Receive ends with its context", receiveEnds)
 	if platform.Unreadable {
 		run("what cannot be read is named", unreadableIsNamed)
 	}
 	for _, medium := range platform.Media {
-		run("a "+string(medium)+" is received whole", func(c *trial) { fileIsReceived(c, sample(medium)) })
+		run("a "+string(medium)+" is received whole", func(c *trial) { fileIsReceived(c, Sample(medium)) })
 	}
 
 	run("a marked-up reply keeps every character", markedUpReplyArrives)
 	run("a long reply arrives whole and in order", longReplyArrives)
 	for _, medium := range []channels.Medium{channels.Photo, channels.Document} {
-		run("a "+string(medium)+" is sent whole", func(c *trial) { fileIsSent(c, sample(medium)) })
+		run("a "+string(medium)+" is sent whole", func(c *trial) { fileIsSent(c, Sample(medium)) })
 	}
 	for _, failure := range platform.Failures {
 		run("a send that fails "+failures[failure]+" says so", func(c *trial) { failureIsSorted(c, failure) })

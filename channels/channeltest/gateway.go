@@ -96,7 +96,9 @@ func (g *Gateway) Accept(_ context.Context, messages ...channels.Message) error 
 	for _, m := range messages {
 		if s := g.session(m.From); !s.seen[m.ID] {
 			s.seen[m.ID] = true
-			s.inbox, g.stored = append(s.inbox, m), append(g.stored, m)
+			g.stored = append(g.stored, m)
+			m.At = time.Now()
+			s.inbox = append(s.inbox, m)
 		}
 	}
 	return nil

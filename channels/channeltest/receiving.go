@@ -44,7 +44,8 @@ func messagesArriveIntact(c *trial) {
 	assert.Equal(c, said, c.gateway.Texts())
 }
 
-func resetIsRecognised(c *trial) {
+func commandsAreRecognised(c *trial) {
+	assert.Equal(c, channels.Person, c.hear(c.Write(Ana, "/human")).Kind)
 	assert.Equal(c, channels.Reset, c.hear(c.Write(Ana, "/reset")).Kind)
 	assert.Equal(c, channels.Reset, c.hear(c.Write(Ana, "/Reset")).Kind)
 	assert.Equal(c, channels.Text, c.hear(c.Write(Ana, "what does /reset do?")).Kind)

@@ -83,8 +83,8 @@ func failureIsSorted(c *trial, want channels.Failure) {
 	}
 }
 
-// sample is a file of about 100 KB, which no single read or buffer holds.
-func sample(medium channels.Medium) File {
+// Sample is a file of about 100 KB, which no single read or buffer holds.
+func Sample(medium channels.Medium) File {
 	noise := image.NewGray(image.Rect(0, 0, 400, 300))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix) // it never fails
 	switch medium {

@@ -3,8 +3,13 @@ package terminal
 
 import (
 	"context"
+	"fmt"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"switchboard/channels"
 	"switchboard/conversation"
@@ -19,11 +24,23 @@ type Terminal struct {
 	gateway channels.Gateway
 	replies chan conversation.Part
 	asked   int
+	sent    atomic.Int64 // the Seq of the latest reply, whose other parts are no news
 }
 
 // New returns a terminal.
 func New() *Terminal {
-	return &Terminal{ready: make(chan struct{}), replies: make(chan conversation.Part, 1)}
+	t := &Terminal{ready: make(chan struct{}), replies: make(chan conversation.Part, 1)}
+	t.sent.Store(-1)
+	return t
+}
+
+// Text is a reply's words, and a line for each of its files, which a terminal cannot show.
+func Text(reply conversation.Line) string {
+	lines := []string{reply.Text}
+	for _, file := range reply.Files {
+		lines = append(lines, fmt.Sprintf("[file: %s, %s]", file.Name, humanize.IBytes(uint64(file.Size))))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // Ask sends a line that the customer typed, and returns the Seq of the reply once that is delivered.
@@ -59,8 +76,12 @@ func (*Terminal) Format(string) [][]byte { return [][]byte{nil} }
 
 // Send implements channels.Channel.
 func (t *Terminal) Send(ctx context.Context, _ channels.Recipient, part channels.Outgoing) error {
+	if part.Line == t.sent.Load() {
+		return nil
+	}
 	select {
 	case t.replies <- part.Part:
+		t.sent.Store(part.Line)
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
