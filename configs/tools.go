@@ -62,6 +62,8 @@ var (
 	headerName = regexp.MustCompile(`^[\w.-]+$`)
 	queryName  = regexp.MustCompile(`(^|&)[^=&]*\{`) // with a placeholder in it
 	identities = []string{placeholder.ID, placeholder.Name, placeholder.Phone, placeholder.Channel, placeholder.Attribute + "NAME"}
+	// builtInTools are those that the gateway itself offers to agents.
+	builtInTools = []string{"ask_user", "ask_helper", "ask_for_person", "list_tasks", "add_task", "tell_lead", "read_result", "search_knowledge", "lookup_rows"}
 )
 
 // checkTools also fills in the defaults that depend on other values.
@@ -88,6 +90,8 @@ func (l *loader) checkToolID(n *node) {
 		l.reject(n.name(), quote(n.key)+" is not a valid tool name", "start with a letter, and use at most 64 of a-z, A-Z, 0-9 and -, with single _ between them")
 	case strings.HasPrefix(prefix, "transfer_to_"), strings.HasPrefix(prefix, "delegate_to_"):
 		l.reject(n.name(), "names that start with transfer_to_ or delegate_to_ are for teammates", "rename this tool")
+	case slices.Contains(builtInTools, n.key):
+		l.reject(n.name(), quote(n.key)+" is the name of a built-in tool", "rename this tool")
 	}
 }
 

@@ -65,6 +65,8 @@ func TestAMistakeInAToolIsOneProblemOnItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		named("a.b"):                                              "not a valid tool name",
 		named("a__b"):                                             "not a valid tool name",
+		named("ask_user"):                                         "a built-in tool",
+		named("lookup_rows"):                                      "a built-in tool",
 		named("transfer_to_x"):                                    "are for teammates",
 		named("delegate_to"):                                      "are for teammates",
 		named("t") + ", body: {a: 1}":                             "a GET has no body",

@@ -40,6 +40,11 @@ type reacher interface {
 	Reach(ctx context.Context) error
 }
 
+// checker is a toolbox that can also tell whether its server offers the chosen tools.
+type checker interface {
+	Check(ctx context.Context) error
+}
+
 // Health probes each member's models and tools, all at once and each only once. It runs no tool.
 func (c *Catalog) Health(ctx context.Context, actor Actor, ref Ref) (Health, error) {
 	s, _, err := c.lookUp(ctx, actor, ref, false)
@@ -109,8 +114,8 @@ func probe(ctx context.Context, target any) (checked bool, err error) {
 	switch target := target.(type) {
 	case reacher:
 		return true, target.Reach(ctx)
-	case agents.Toolbox: // a list of tools may come from memory, so only its failure says anything
-		_, err = target.Actions(ctx)
+	case checker:
+		return true, target.Check(ctx)
 	}
-	return false, err
+	return false, nil
 }
