@@ -55,6 +55,7 @@ type Line struct {
 	Quote   string `json:"quote,omitempty"`   // the words that it replies to
 	Edited  bool   `json:"edited,omitempty"`  // it replaces an earlier message
 	Hidden  bool   `json:"hidden,omitempty"`  // agents do not see it
+	Key     string `json:"key,omitempty"`     // the idempotency key that a program asked it with
 
 	// These are stored beside the line, and read only on request.
 	Run   *Run     `json:"-"` // how it came to be written

@@ -49,6 +49,7 @@ type Destination struct {
 // request is what an inbox keeps of a Question beside its text.
 type request struct {
 	Caller     string              `json:"caller"` // random; names the call that waits for it
+	Key        string              `json:"key,omitempty"`
 	History    []conversation.Line `json:"history,omitempty"`
 	Unattended bool                `json:"unattended,omitempty"`
 	Deliver    *Destination        `json:"deliver,omitempty"`
@@ -85,7 +86,7 @@ func (r *Router) Ask(ctx context.Context, q Question, progress Progress) (*Call,
 	contact := conversation.Contact{Address: AddressOf(q.Team, q.Caller, q.Session), Username: q.User}
 	it := item{
 		Message: channels.Message{Text: strings.TrimSpace(q.Text)},
-		Request: &request{Caller: call.name, History: q.History, Unattended: q.Unattended, Deliver: q.Deliver},
+		Request: &request{Caller: call.name, Key: q.Key, History: q.History, Unattended: q.Unattended, Deliver: q.Deliver},
 	}
 	if q.Key != "" {
 		it.ID = "run:" + q.Key

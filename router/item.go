@@ -50,6 +50,9 @@ func (it *item) line() conversation.Line {
 	line := conversation.Line{
 		Role: conversation.Customer, At: it.At, Text: it.Text, Files: it.Files, Speaker: it.Author.Name, Quote: it.Quote, Edited: it.Edited,
 	}
+	if it.Request != nil {
+		line.Key = it.Request.Key
+	}
 	if !it.fromCustomer() {
 		line.Role = conversation.Operator
 	}

@@ -13,6 +13,7 @@ import (
 	"path"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -30,6 +31,7 @@ type Service struct {
 	Catalog *teams.Catalog
 	Store   sessions.Store
 	Guard   *access.Guard
+	Reload  func(context.Context) (Reloaded, error) // reads the configuration file again
 	Version string
 	Log     *slog.Logger
 }
@@ -43,8 +45,7 @@ func Mount(mux *http.ServeMux, s *Service) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		caller, err := s.Guard.Caller(r)
 		if err != nil {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, access.Status(err), err.Error())
+			s.turnAway(w, r, err)
 			return
 		}
 		routes().ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
@@ -56,6 +57,7 @@ func Mount(mux *http.ServeMux, s *Service) {
 func (s *Service) routes() http.Handler {
 	config := huma.DefaultConfig("Switchboard", s.Version)
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Transformers = []huma.Transformer{reshapeProblem}
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
@@ -73,14 +75,18 @@ func (s *Service) routes() http.Handler {
 	s.peopleRoutes(api)
 	s.channelRoutes(api)
 	s.keyRoutes(api)
+	s.reloadRoutes(api)
 	s.teamRoutes(api)
 	s.runLogRoutes(api)
+	s.runnableRoutes(api)
+	s.runRoutes(api)
+	s.openAIRoutes(api)
 
 	mux.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		respond(w, http.StatusOK, "application/openapi+json", api.OpenAPI())
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, http.StatusNotFound, "there is no route "+r.Method+" "+r.URL.Path+": /api/openapi.json lists them")
+		refuse(w, r, http.StatusNotFound, "there is no route "+r.Method+" "+r.URL.Path+": /api/openapi.json lists them")
 	})
 	return mux
 }
@@ -112,7 +118,7 @@ type route struct {
 func (r route) operation() huma.Operation {
 	return huma.Operation{
 		OperationID: r.name, Method: r.method, Path: r.path, Summary: r.summary, DefaultStatus: r.status,
-		MaxBodyBytes: cmp.Or(r.maxBody, 1<<20), Extensions: map[string]any{roleExtension: r.role},
+		MaxBodyBytes: cmp.Or(r.maxBody, 1<<20), BodyReadTimeout: 2 * time.Minute, Extensions: map[string]any{roleExtension: r.role},
 	}
 }
 
@@ -137,11 +143,6 @@ func (s *Service) record(ctx context.Context, project, action, subject, detail s
 	if err := audit.Record(context.WithoutCancel(ctx), s.Store, entry); err != nil {
 		s.Log.Error("an action is missing from the audit trail", "actor", entry.Actor, "action", action, "subject", subject, "error", err)
 	}
-}
-
-// refuse answers as huma does, for a request that does not reach it.
-func refuse(w http.ResponseWriter, status int, detail string) {
-	respond(w, status, "application/problem+json", huma.NewError(status, detail))
 }
 
 func respond[T any](w http.ResponseWriter, status int, contentType string, body T) {

@@ -1,12 +1,21 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"switchboard/router"
+)
+
+const (
+	keepAliveEvery = 15 * time.Second // proxies close a stream that is silent for long
+	writeTime      = time.Minute      // a reader who takes nothing for this long has gone
 )
 
 // events writes server-sent events. It is for one goroutine at a time.
@@ -25,9 +34,39 @@ func stream(write func(events)) *huma.StreamResponse {
 // send writes an event, with a name unless that is "". A caller who has gone ends the request's context.
 func send[T any](to events, name string, data T) {
 	if name != "" {
-		fmt.Fprintf(to.w, "event: %s\n", name)
+		name = "event: " + name + "\n"
 	}
 	encoded, _ := json.Marshal(data) // our own types
-	fmt.Fprintf(to.w, "data: %s\n\n", encoded)
-	_ = http.NewResponseController(to.w).Flush()
+	to.write(name + "data: " + string(encoded) + "\n\n")
+}
+
+func (e events) keepAlive() { e.write(": keep-alive\n\n") }
+
+func (e events) write(text string) {
+	response := http.NewResponseController(e.w)
+	_ = response.SetWriteDeadline(time.Now().Add(writeTime))
+	fmt.Fprint(e.w, text)
+	_ = response.Flush()
+	_ = response.SetWriteDeadline(time.Time{})
+}
+
+// await waits for a run and keeps the stream alive. Meanwhile it calls onNews for each signal of news, which may be nil.
+func (e events) await(ctx context.Context, call *router.Call, news <-chan struct{}, onNews func()) (o router.Outcome, err error) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		o, err = call.Wait(ctx)
+	}()
+	beat := time.NewTicker(keepAliveEvery)
+	defer beat.Stop()
+	for {
+		select {
+		case <-ended:
+			return o, err
+		case <-news:
+			onNews()
+		case <-beat.C:
+			e.keepAlive()
+		}
+	}
 }

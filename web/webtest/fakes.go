@@ -20,7 +20,7 @@ const Blocked = "403"
 // Platform is a channel that a test writes from.
 type Platform struct {
 	channels.Gateway
-	t         *testing.T
+	t         testing.TB
 	receiving chan struct{}
 }
 
@@ -96,6 +96,19 @@ func (s *Store) Erase(ctx context.Context, id sessions.ID) error {
 		return ErrDown
 	}
 	return s.Store.Erase(ctx, id)
+}
+
+// Read implements sessions.Store.
+func (s *Store) Read(ctx context.Context, query sessions.Query) ([]sessions.Document, error) {
+	return unless(s.Down.Load(), func() ([]sessions.Document, error) { return s.Store.Read(ctx, query) })
+}
+
+// Write implements sessions.Store.
+func (s *Store) Write(ctx context.Context, documents ...sessions.Document) error {
+	if s.Down.Load() {
+		return ErrDown
+	}
+	return s.Store.Write(ctx, documents...)
 }
 
 // Ping implements sessions.Store.

@@ -27,7 +27,7 @@ teams:
   shop: {name: Shop, members: [sales, workshop, admin]}
 `
 
-func load(t *testing.T, text string) *configs.Config {
+func load(t testing.TB, text string) *configs.Config {
 	path := filepath.Join(t.TempDir(), "switchboard.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	config, err := configs.Load(path, func(string) (string, bool) { return "", false })

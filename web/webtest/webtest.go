@@ -40,26 +40,29 @@ type Options struct {
 	Tools  map[string]agents.Toolbox
 	Chat   func(*agents.Team) channels.Channel // makes a second channel, named "site"
 	Notice string
+	// Platforms makes more channels, by name, each for the team that it is given and in that team's project.
+	Platforms map[string]string
 }
 
 // Gateway runs until its test ends.
 type Gateway struct {
-	URL      string
-	Handler  http.Handler
-	API      api.Client
-	Service  *api.Service
-	Store    *Store
-	Platform *Platform // the channel named "phone"
-	Models   *agentstest.Models
+	URL       string
+	Handler   http.Handler
+	API       api.Client
+	Service   *api.Service
+	Store     *Store
+	Platform  *Platform // the channel named "phone"
+	Platforms map[string]*Platform
+	Models    *agentstest.Models
 
-	t       *testing.T
+	t       testing.TB
 	options Options
 	config  *configs.Config
 	stop    func()
 }
 
 // Start runs a gateway on a free port.
-func Start(t *testing.T, o Options) *Gateway {
+func Start(t testing.TB, o Options) *Gateway {
 	store, err := sqlite.Open(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	if o.Script == nil {
@@ -90,6 +93,11 @@ func (g *Gateway) start(address string) {
 	if g.options.Chat != nil {
 		routes = append(routes, router.Route{Name: "site", Channel: g.options.Chat(catalog.Team("shop")), Team: "shop"})
 	}
+	g.Platforms = map[string]*Platform{"phone": g.Platform}
+	for name, team := range g.options.Platforms {
+		g.Platforms[name] = &Platform{t: g.t, receiving: make(chan struct{})}
+		routes = append(routes, router.Route{Name: name, Channel: g.Platforms[name], Team: team, Project: catalog.Team(team).Service.Project})
+	}
 	r := router.New(router.Options{Store: g.Store, Teams: catalog, Routes: routes, Log: log})
 	g.Service = &api.Service{Router: r, Catalog: catalog, Store: g.Store, Guard: access.NewGuard(Token, access.Keys{Store: g.Store}), Version: "1.2.3", Log: log}
 	g.Handler = web.Handler(web.Options{Service: g.Service, Notice: g.options.Notice})
@@ -103,7 +111,9 @@ func (g *Gateway) start(address string) {
 	server.Start()
 	var running sync.WaitGroup
 	running.Go(func() { r.Run(ctx) })
-	<-g.Platform.receiving
+	for _, platform := range g.Platforms {
+		<-platform.receiving
+	}
 
 	g.URL, g.API = server.URL, api.Client{BaseURL: server.URL, Token: Token}
 	g.stop = func() {
