@@ -25,7 +25,7 @@ func (a *audience) join(chat string, network netip.Prefix) (_ *watcher, leave fu
 	if a.total >= maxStreams || a.byNetwork[network] >= streamsPerNetwork {
 		return nil, nil
 	}
-	w := &watcher{stale: make(chan struct{}, 1), progressed: make(chan struct{}, 1)}
+	w := newWatcher()
 	a.byChat[chat] = append(a.byChat[chat], w)
 	a.byNetwork[network]++
 	a.total++
@@ -48,60 +48,10 @@ func (a *audience) watches(chat string) bool {
 	return len(a.byChat[chat]) > 0
 }
 
-func (a *audience) each(chat string, tell func(*watcher)) {
+func (a *audience) tell(n note) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, w := range a.byChat[chat] {
-		tell(w)
-	}
-}
-
-// watcher is how the router reaches one stream. It keeps only the latest news, so a slow browser holds nobody up.
-type watcher struct {
-	stale      chan struct{} // the transcript has changed
-	progressed chan struct{} // the progress has
-
-	mu       sync.Mutex
-	progress progress
-}
-
-// progress is how far the next reply has got.
-type progress struct {
-	typing bool
-	draft  string
-}
-
-func (w *watcher) wake() { signal(w.stale) }
-
-func (w *watcher) showTyping() { w.update(func(p *progress) { p.typing = true }) }
-
-func (w *watcher) showDraft(draft string) { w.update(func(p *progress) { p.draft = draft }) }
-
-func (w *watcher) update(change func(*progress)) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	before := w.progress
-	if change(&w.progress); w.progress != before {
-		signal(w.progressed)
-	}
-}
-
-// settle ends the progress with no signal of its own, so that a draft leaves in the event that brings its reply.
-func (w *watcher) settle() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.progress = progress{}
-}
-
-func (w *watcher) current() progress {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.progress
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
+	for _, w := range a.byChat[n.Chat] {
+		w.hear(n)
 	}
 }

@@ -24,6 +24,9 @@ var bareURL = sync.OnceValue(func() *regexp.Regexp {
 // toHTML renders Markdown for an element that keeps line breaks. Every character of it is escaped,
 // and the only elements are those in tags.
 func toHTML(markdown string) template.HTML {
+	if markdown == "" {
+		return ""
+	}
 	text := markup.Parse(markdown)
 	w := htmlWriter{plain: text.Plain, spans: text.Spans}
 	w.write(len(text.Plain), true)

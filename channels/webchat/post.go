@@ -20,59 +20,66 @@ const (
 	maxID   = 64
 
 	// retriedFor is how long a page that is left open may repeat a message whose acknowledgement was lost.
-	retriedFor   = 24 * time.Hour
-	resetCommand = "/reset"
+	retriedFor = 24 * time.Hour
 )
 
-// post takes a visitor's message, and acknowledges it once it is stored.
-func (c *Chat) post(w http.ResponseWriter, r *http.Request, visitor conversation.Address) *refusal {
-	message, refused := readMessage(w, r)
+// post takes a visitor's words.
+func (c *Chat) post(w http.ResponseWriter, r *http.Request, v *visit) *refusal {
+	var sent struct{ ID, Text string }
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, oversized := errors.AsType[*http.MaxBytesError](err); oversized {
+		return textTooLong
+	} else if err != nil || json.Unmarshal(body, &sent) != nil {
+		return badRequest
+	}
+	message, refused := newMessage(sent.ID, sent.Text, nil)
+	if refused == nil {
+		refused = c.limits.spend(&v.bill, messages, 1)
+	}
 	if refused != nil {
 		return refused
 	}
-	message.From = conversation.Contact{Address: visitor, Language: languageOf(r)}
-	left := c.limits.of(networkOf(r))
-	if refused := spend(left.messages, tooManyMessages, func() *refusal { return c.accept(r.Context(), message, left) }); refused != nil {
-		return refused
-	}
-	c.audience.each(visitor.Chat, (*watcher).wake)
-	w.WriteHeader(http.StatusNoContent)
-	return nil
+	return c.accept(w, r, v, message)
 }
 
-func readMessage(w http.ResponseWriter, r *http.Request) (channels.Message, *refusal) {
-	var posted struct{ ID, Text string }
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	_, oversized := errors.AsType[*http.MaxBytesError](err)
-	if err == nil {
-		err = json.Unmarshal(body, &posted)
-	}
-	message := channels.Message{ID: posted.ID, RetriedFor: retriedFor, Text: strings.TrimSpace(posted.Text)}
+func newMessage(id, text string, attachment *channels.Attachment) (channels.Message, *refusal) {
+	message := channels.Message{ID: id, RetriedFor: retriedFor, Text: strings.TrimSpace(text), Attachment: attachment}
 	switch {
-	case oversized || utf8.RuneCountInString(message.Text) > maxText:
-		return message, &refusal{status: http.StatusRequestEntityTooLarge, why: tooLong}
-	case err != nil || message.Text == "" || message.ID == "" || len(message.ID) > maxID:
-		return message, &refusal{status: http.StatusBadRequest, why: malformed}
-	case message.Text == resetCommand:
-		message.Kind = channels.Reset
+	case utf8.RuneCountInString(message.Text) > maxText:
+		return message, textTooLong
+	case id == "" || len(id) > maxID || !utf8.ValidString(text) || message.Text == "" && attachment == nil:
+		return message, badRequest
+	case attachment == nil:
+		message.Kind = channels.KindOf(text)
 	}
 	return message, nil
 }
 
-// accept stores a message. One that starts a session also counts as that.
-func (c *Chat) accept(ctx context.Context, message channels.Message, left allowance) *refusal {
-	store := func() *refusal {
-		if c.gateway.Accept(ctx, message) != nil {
-			return storeDown
+// accept acknowledges a message once it is stored. One that starts a session also counts as that.
+func (c *Chat) accept(w http.ResponseWriter, r *http.Request, v *visit, message channels.Message) *refusal {
+	started, err := c.hasSession(r.Context(), v.Address)
+	if err != nil {
+		return notNow
+	}
+	if !started {
+		if refused := c.limits.spend(&v.bill, sessions, 1); refused != nil {
+			return refused
 		}
-		return nil
 	}
-	lines, waiting, err := c.gateway.Transcript(ctx, message.From.Address, 0, 1)
-	switch {
-	case err != nil:
-		return storeDown
-	case len(lines)+len(waiting) == 0:
-		return spend(left.sessions, tooManySessions, store)
+	message.From = conversation.Contact{Address: v.Address, Language: languageOf(r)}
+	if c.gateway.Accept(r.Context(), message) != nil {
+		return notNow
 	}
-	return store()
+	c.announce(v.note(posted))
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// hasSession asks the store only about a visitor of whom no stream, post or other gateway has told.
+func (c *Chat) hasSession(ctx context.Context, visitor conversation.Address) (bool, error) {
+	if started, known := c.started.Get(visitor.Chat); known {
+		return started, nil
+	}
+	lines, waiting, err := c.gateway.Transcript(ctx, visitor, 0, 1)
+	return len(lines)+len(waiting) > 0, err
 }

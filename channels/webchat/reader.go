@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"time"
 
+	"switchboard/channels"
 	"switchboard/conversation"
 )
 
@@ -18,12 +19,24 @@ type news struct {
 	Waiting []bubble `json:"waiting"` // all of the visitor's messages that are stored but not yet answered
 }
 
-// bubble is all that a visitor may see of a line. Their own has Text, and a reply has HTML.
+// author is whose a bubble is.
+type author string
+
+const (
+	byVisitor author = "visitor"
+	byBot     author = "bot"
+	byStaff   author = "staff"
+)
+
+// bubble is all that a visitor may see of a line. Their own has Text, and any other has HTML.
 type bubble struct {
-	At   time.Time     `json:"at"`
-	Text string        `json:"text,omitempty"`
-	HTML template.HTML `json:"html,omitempty"`
-	Name string        `json:"name,omitempty"` // of the agent that wrote it
+	At    time.Time     `json:"at"`
+	By    author        `json:"by"`
+	Text  string        `json:"text,omitempty"`
+	Reset bool          `json:"reset,omitempty"` // the text is that command
+	HTML  template.HTML `json:"html,omitempty"`
+	Name  string        `json:"name,omitempty"` // of the agent that wrote it
+	Files []shownFile   `json:"files,omitempty"`
 }
 
 // reader follows one visitor's transcript.
@@ -39,6 +52,7 @@ func (r *reader) read(ctx context.Context) (*news, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.chat.started.Add(r.visitor.Chat, len(lines)+len(waiting) > 0)
 	n := &news{Whole: r.last.At.IsZero(), Lines: []bubble{}, Waiting: []bubble{}}
 	if !n.Whole {
 		if len(lines) == 0 || lines[0].Seq != r.last.Seq || !lines[0].At.Equal(r.last.At) {
@@ -51,18 +65,33 @@ func (r *reader) read(ctx context.Context) (*news, error) {
 		n.Lines, r.last = append(n.Lines, r.bubbleOf(line)), line
 	}
 	for _, m := range waiting {
-		n.Waiting = append(n.Waiting, bubble{At: m.At, Text: m.Text})
+		n.Waiting = append(n.Waiting, waitingBubble(m))
 	}
 	return n, nil
 }
 
 func (r *reader) bubbleOf(line conversation.Line) bubble {
-	if line.Role == conversation.Customer {
-		return bubble{At: line.At, Text: line.Text}
+	b := bubble{At: line.At, By: byBot}
+	for _, file := range line.Files {
+		b.Files = append(b.Files, show(file))
 	}
-	reply := bubble{At: line.At, HTML: toHTML(line.Text)}
-	if line.Agent != "" {
-		reply.Name = r.chat.options.AgentName(line.Agent)
+	switch {
+	case line.Role == conversation.Customer:
+		b.By, b.Text, b.Reset = byVisitor, line.Text, len(line.Files) == 0 && channels.KindOf(line.Text) == channels.Reset
+		return b
+	case line.Role == conversation.Operator:
+		b.By = byStaff
+	case line.Agent != "":
+		b.Name = r.chat.options.AgentName(line.Agent)
 	}
-	return reply
+	b.HTML = toHTML(line.Text)
+	return b
+}
+
+func waitingBubble(m channels.Message) bubble {
+	b := bubble{At: m.At, By: byVisitor, Text: m.Text, Reset: m.Kind == channels.Reset}
+	if a := m.Attachment; a != nil {
+		b.Files = []shownFile{show(conversation.File{Name: a.Name, MIME: a.MIME, Size: a.Size})}
+	}
+	return b
 }

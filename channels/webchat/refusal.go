@@ -12,13 +12,18 @@ import (
 type reason string
 
 const (
-	noSecret        reason = "no_secret"
-	malformed       reason = "malformed"
-	tooLong         reason = "too_long"
-	tooManyMessages reason = "too_many_messages"
-	tooManySessions reason = "too_many_sessions"
-	tooManyStreams  reason = "too_many_streams"
-	unavailable     reason = "unavailable"
+	noSecret         reason = "no_secret"
+	malformed        reason = "malformed"
+	noFile           reason = "no_file"
+	emptyFile        reason = "empty_file"
+	tooLong          reason = "too_long"
+	tooLarge         reason = "too_large"
+	tooManyMessages  reason = "too_many_messages"
+	tooManySessions  reason = "too_many_sessions"
+	tooManyStreams   reason = "too_many_streams"
+	tooManyUploads   reason = "too_many_uploads"
+	tooManyDownloads reason = "too_many_downloads"
+	unavailable      reason = "unavailable"
 )
 
 type refusal struct {
@@ -27,8 +32,13 @@ type refusal struct {
 	retryAfter time.Duration
 }
 
-// storeDown says nothing of the cause, which the router logs.
-var storeDown = &refusal{status: http.StatusServiceUnavailable, why: unavailable}
+var (
+	badRequest   = &refusal{status: http.StatusBadRequest, why: malformed}
+	textTooLong  = &refusal{status: http.StatusRequestEntityTooLarge, why: tooLong}
+	fileTooLarge = &refusal{status: http.StatusRequestEntityTooLarge, why: tooLarge}
+	// notNow is no fault of the visitor's. It says nothing of the cause, which for the store the router logs.
+	notNow = &refusal{status: http.StatusServiceUnavailable, why: unavailable}
+)
 
 func tooMany(why reason, retryAfter time.Duration) *refusal {
 	return &refusal{status: http.StatusTooManyRequests, why: why, retryAfter: retryAfter}

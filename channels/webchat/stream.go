@@ -5,18 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"math/rand/v2"
 	"net/http"
 	"time"
-
-	"switchboard/conversation"
 )
 
 const (
-	// A stream also reads the transcript unasked, for what another gateway or an operator did.
-	// The event that follows tells the page, and any proxy, that the stream is alive.
-	recheckIdle    = 15 * time.Second
-	recheckWaiting = 2 * time.Second
-
 	// Each draft is sent whole, so the longer it gets, the less often.
 	draftPause        = 50 * time.Millisecond
 	draftPausePerByte = 10 * time.Microsecond
@@ -32,75 +26,63 @@ type event struct {
 }
 
 // stream serves server-sent events until the request ends or the store fails, after which the page connects again.
-func (c *Chat) stream(w http.ResponseWriter, r *http.Request, visitor conversation.Address) *refusal {
-	network := networkOf(r)
-	watcher, leave := c.audience.join(visitor.Chat, network)
+func (c *Chat) stream(w http.ResponseWriter, r *http.Request, v *visit) *refusal {
+	watcher, leave := c.audience.join(v.Chat, v.bill.Network)
 	if watcher == nil {
 		return tooMany(tooManyStreams, recheckIdle)
 	}
 	defer leave()
-
-	reader := &reader{chat: c, visitor: visitor}
-	var first *news
-	if refused := spend(c.limits.of(network).connects, tooManyStreams, func() *refusal {
-		var err error
-		if first, err = reader.read(r.Context()); err != nil {
-			return storeDown
-		}
-		return nil
-	}); refused != nil {
+	if refused := c.limits.spend(&v.bill, connects, 1); refused != nil {
 		return refused
 	}
+	f := &follower{reader: reader{chat: c, visitor: v.Address}, visit: v, watcher: watcher, id: rand.Uint32()}
+	first, err := f.catchUp(r.Context())
+	if err != nil {
+		return notNow
+	}
+	defer c.twins.tell(note{What: left, Chat: v.Chat, Stream: f.id})
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold events back
-	follow(r.Context(), w, watcher, reader, first)
+	f.follow(r.Context(), w, first)
 	return nil
 }
 
-func follow(ctx context.Context, w http.ResponseWriter, watcher *watcher, reader *reader, latest *news) {
-	recheck := time.NewTimer(recheckIdle)
-	defer recheck.Stop()
+// follower is one open stream.
+type follower struct {
+	reader
+	visit   *visit
+	watcher *watcher
+	id      uint32
+	spoke   time.Time // when it last told the other gateways that it is open
+}
+
+func (f *follower) catchUp(ctx context.Context) (*news, error) {
+	f.watcher.reading()
+	latest, err := f.read(ctx)
+	if err == nil && time.Since(f.spoke) >= recheckIdle {
+		open := f.visit.note(watching)
+		open.Stream, f.spoke = f.id, time.Now()
+		f.chat.twins.tell(open)
+	}
+	return latest, err
+}
+
+func (f *follower) follow(ctx context.Context, w http.ResponseWriter, latest *news) {
 	for {
-		if latest != nil && len(latest.Waiting) > 0 {
-			recheck.Reset(recheckWaiting)
-		} else if latest != nil {
-			recheck.Reset(recheckIdle)
-			watcher.settle()
-		}
-		now := watcher.current()
+		now := f.watcher.after(latest)
 		if send(w, event{Transcript: latest, Draft: toHTML(now.draft), Typing: now.typing}) != nil {
 			return
 		}
-		stale := watcher.await(ctx, recheck.C, draftPause+draftPausePerByte*time.Duration(len(now.draft)))
+		stale := f.watcher.await(ctx, draftPause+draftPausePerByte*time.Duration(len(now.draft)))
 		if ctx.Err() != nil {
 			return
 		}
 		var err error
 		if latest = nil; stale {
-			latest, err = reader.read(ctx)
+			latest, err = f.catchUp(ctx)
 		}
 		if err != nil {
 			return
-		}
-	}
-}
-
-// await waits for something to tell, and reports whether to read the transcript. Mere progress waits out the pause.
-func (w *watcher) await(ctx context.Context, recheck <-chan time.Time, pause time.Duration) (stale bool) {
-	earliest := time.Now().Add(pause)
-	var due <-chan time.Time
-	for progressed := w.progressed; ; {
-		select {
-		case <-w.stale:
-			return true
-		case <-recheck:
-			return true
-		case <-progressed:
-			progressed, due = nil, time.After(time.Until(earliest))
-		case <-due:
-			return len(w.stale) > 0
-		case <-ctx.Done():
-			return false
 		}
 	}
 }

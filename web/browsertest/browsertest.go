@@ -23,11 +23,11 @@ type Tab struct {
 }
 
 // Open starts a browser, which runs until the test ends, and loads a page. Only as root does chromedp turn its sandbox off.
-func Open(t *testing.T, url string) *Tab {
-	ctx, cancel := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(
+func Open(t *testing.T, url string, options ...chromedp.ExecAllocatorOption) *Tab {
+	ctx, cancel := chromedp.NewContext(context.Background(), chromedp.WithAllocatorOptions(append(options,
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("accept-lang", "en"), chromedp.WSURLReadTimeout(patience),
-	))
+	)...))
 	t.Cleanup(cancel)
 	require.NoError(t, chromedp.Do(ctx), "starting Chromium, which scripts/test installs")
 	tab := &Tab{t: t, ctx: ctx}

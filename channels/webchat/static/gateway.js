@@ -1,34 +1,16 @@
-// The page's side of the protocol: who the visitor is, posting a message, and following the stream.
+// The page's side of the protocol: posting a message, fetching a file, and following the stream.
 
-const { channel, path, retry, maxText, tooLong } = document.body.dataset;
+import { secret } from "./visitor.js";
+
+const { path, retry, maxText, tooLong, tooLarge } = document.body.dataset;
 const postTime = 20_000;
+const uploadTime = 120_000;
 const silenceTime = 40_000; // the gateway sends an event at least every 15 s
 
-export function randomHex(bytes) {
-  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (b) => b.toString(16).padStart(2, "0")).join("");
-}
-
-// A value in localStorage or sessionStorage. Where the browser allows neither, the chat lasts as long as the page.
-export function kept(storage, name) {
-  const key = `switchboard/${channel}/${name}`;
-  return {
-    get() {
-      try { return JSON.parse(window[storage].getItem(key)); } catch { return null; }
-    },
-    set(value) {
-      try { window[storage].setItem(key, JSON.stringify(value)); } catch { /* not kept */ }
-    },
-  };
-}
-
-const visitor = kept("localStorage", "visitor");
-const secret = visitor.get() ?? randomHex(32);
-visitor.set(secret);
-
 class Refusal extends Error {
-  constructor(response, detail) {
+  constructor(response, reason, detail) {
     super(detail);
-    this.final = response.status === 400 || response.status === 413;
+    this.final = [400, 413].includes(response.status) || reason === "too_many_uploads"; // that wait would hold up the words behind it
     this.wait = 1000 * response.headers.get("Retry-After");
   }
 }
@@ -36,8 +18,8 @@ class Refusal extends Error {
 async function call(route, options) {
   const response = await fetch(`${path}/${route}`, { ...options, headers: { Authorization: `Bearer ${secret}` } });
   if (response.ok) return response;
-  const { detail } = await response.json(); // a proxy's error page fails here, and counts as no connection
-  throw new Refusal(response, detail ?? retry);
+  const { reason, detail } = await response.json().catch(() => ({})); // a proxy's error page is no JSON
+  throw new Refusal(response, reason, detail ?? (response.status === 413 ? tooLarge : retry));
 }
 
 const explain = (failure) => (failure instanceof Refusal ? failure.message : retry);
@@ -48,13 +30,20 @@ function backOff(failure, failures) {
   return new Promise((resolve) => setTimeout(resolve, wait));
 }
 
+function postOnce({ id, text, file }) {
+  if (!file) return call("messages", { method: "POST", body: JSON.stringify({ id, text }), signal: AbortSignal.timeout(postTime) });
+  const body = new FormData();
+  for (const [name, value] of Object.entries({ id, text, file })) body.append(name, value);
+  return call("files", { method: "POST", body, signal: AbortSignal.timeout(uploadTime) });
+}
+
 // Posts a message until it is stored, and reports trouble meanwhile. Returns why, if it never will be.
-export async function post({ id, text }, onTrouble) {
+export async function post(message, onTrouble) {
   // A huge body may be cut off unanswered, which would look like a reason to try again.
-  if ([...text].length > Number(maxText)) return tooLong;
+  if ([...message.text].length > Number(maxText)) return tooLong;
   for (let failures = 1; ; failures++) {
     try {
-      await call("messages", { method: "POST", body: JSON.stringify({ id, text }), signal: AbortSignal.timeout(postTime) });
+      await postOnce(message);
       return "";
     } catch (failure) {
       if (failure.final) return failure.message;
@@ -63,6 +52,8 @@ export async function post({ id, text }, onTrouble) {
     }
   }
 }
+
+export const download = async (id) => (await call(`files/${encodeURIComponent(id)}`)).blob();
 
 // EventSource cannot send a header, and the secret must stay out of URLs, which proxies log.
 async function listen(connection, onEvent) {

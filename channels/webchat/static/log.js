@@ -1,6 +1,6 @@
 // Draws the conversation.
 
-export const resetCommand = "/reset";
+import { drawFile } from "./files.js";
 
 const words = document.body.dataset;
 const log = document.getElementById("log");
@@ -13,19 +13,21 @@ function element(className, text = "") {
 }
 
 // A reply's HTML is made by the gateway, which escapes all that the model wrote. A visitor's words are set as text.
-function draw({ text, html, name }) {
-  if (text === resetCommand) return element("divider", words.startedAfresh);
-  const message = element(html ? "message reply" : "message mine");
+function draw({ by, text, reset, html, name, files = [] }) {
+  if (reset) return element("divider", words.startedAfresh);
+  const message = element({ visitor: "message mine", staff: "message reply staff", bot: "message reply" }[by]);
+  const author = { visitor: words.you, staff: words.staff, bot: name }[by];
+  if (author) message.append(element("name", author));
   const bubble = element("bubble", text);
   bubble.dir = "auto";
   if (html) bubble.innerHTML = html;
-  if (name || !html) message.append(element("name", html ? name : words.you));
-  message.append(bubble);
+  const parts = [...(text || html ? [bubble] : []), ...files.map(drawFile)];
+  message.append(...(by === "visitor" ? parts.reverse() : parts)); // a caption goes under its file
   return message;
 }
 
 const drawn = new WeakMap();
-const same = (a, b) => a && b && a.text === b.text && a.html === b.html && a.name === b.name;
+const look = (m) => JSON.stringify([m.by, m.text || "", !m.reset, m.html, m.name, m.files?.map((f) => [f.id, f.name, f.size])]);
 
 // Keeps each element that still fits its place, so that a selection survives and a screen reader hears only what is new.
 function drawAll(messages) {
@@ -33,10 +35,10 @@ function drawAll(messages) {
   let next = 0;
   for (const message of messages) {
     let node = nodes[next];
-    if (same(drawn.get(node), message)) {
+    if (drawn.get(node) === look(message)) {
       next++;
     } else {
-      drawn.set((node = draw(message)), message);
+      drawn.set((node = draw(message)), look(message));
       log.insertBefore(node, nodes[next] ?? null);
     }
     if (message.at) node.title ||= new Date(message.at).toLocaleString();
@@ -48,10 +50,15 @@ function drawAll(messages) {
 
 // The view follows the conversation unless the visitor has scrolled up to read.
 let following = true;
+let scrolledTo = 0;
 scroller.addEventListener("scroll", () => {
-  following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 48;
+  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 48;
+  following = atEnd || (following && scroller.scrollTop >= scrolledTo);
+  scrolledTo = scroller.scrollTop;
 });
-new ResizeObserver(() => following && scrollToEnd()).observe(scroller);
+const resized = new ResizeObserver(() => following && scrollToEnd());
+resized.observe(scroller);
+resized.observe(log); // a photo has loaded
 
 export function scrollToEnd() {
   following = true;
