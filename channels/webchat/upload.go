@@ -72,7 +72,7 @@ func readForm(r *http.Request, size int64) (sent form, _ error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // a form that is cut short wraps it
+		if err == io.EOF { // not errors.Is, since a form that is cut short wraps it
 			return sent, nil
 		} else if err != nil {
 			return sent, err

@@ -55,7 +55,7 @@ var spanish = &words{
 		emptyFile:        "El archivo está vacío.",
 		tooLarge:         "El archivo es demasiado grande. Envía uno de hasta 20 MB, por favor.",
 		tooManyUploads:   "Se han enviado muchos archivos desde tu red. Vuelve a intentarlo más tarde.",
-		tooManyDownloads: "Son muchos archivos seguidos. Vuelve a intentarlo en un momento.",
+		tooManyDownloads: "Son muchos archivos seguidos. Vuelve a intentarlo enseguida.",
 		tooLong:          "El mensaje es demasiado largo. Acórtalo a 4000 caracteres, por favor.",
 		tooManyMessages:  "Son muchos mensajes seguidos. Enviaremos este enseguida.",
 		tooManySessions:  "Se han iniciado muchos chats desde tu red. Enviaremos tu mensaje en unos minutos.",
