@@ -100,7 +100,7 @@ func (c *Catalog) Run(ctx context.Context) {
 // latest is the snapshot of what the store holds now.
 func (c *Catalog) latest(ctx context.Context) (*snapshot, error) {
 	current := c.current.Load()
-	if head, err := c.readHead(ctx); err != nil || head.version == current.version {
+	if head, err := readHead(ctx, c.store); err != nil || head.version == current.version {
 		return current, err
 	}
 	c.mu.Lock()
@@ -111,10 +111,10 @@ func (c *Catalog) latest(ctx context.Context) (*snapshot, error) {
 // catchUp is latest for the holder of the lock.
 func (c *Catalog) catchUp(ctx context.Context) (*snapshot, error) {
 	current := c.current.Load()
-	if head, err := c.readHead(ctx); err != nil || head.version == current.version {
+	if head, err := readHead(ctx, c.store); err != nil || head.version == current.version {
 		return current, err
 	}
-	stored, err := c.read(ctx)
+	stored, err := readContents(ctx, c.store)
 	if err != nil {
 		return nil, err
 	}

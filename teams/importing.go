@@ -51,7 +51,7 @@ func (c *Catalog) importFile(ctx context.Context, f *file, deliberate bool) erro
 		return err
 	}
 	for {
-		stored, err := c.read(ctx)
+		stored, err := readContents(ctx, c.store)
 		if err != nil {
 			return err
 		}

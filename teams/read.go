@@ -132,8 +132,8 @@ func (c *Catalog) Export(ctx context.Context, actor Actor) ([]byte, error) {
 
 // ExportFile is the whole configuration file with the agents and teams that a store holds, and changes nothing.
 // It is only for someone who may read the file, since a credential that is written there is in it.
-func ExportFile(ctx context.Context, store Store, config *configs.Config) ([]byte, error) {
-	stored, err := (&Catalog{store: store}).read(ctx)
+func ExportFile(ctx context.Context, store Reader, config *configs.Config) ([]byte, error) {
+	stored, err := readContents(ctx, store)
 	if err != nil {
 		return nil, err
 	}

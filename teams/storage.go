@@ -86,25 +86,25 @@ func (c contents) with(changes []change) contents {
 	return c
 }
 
-func (c *Catalog) readHead(ctx context.Context) (h head, _ error) {
-	err := readEach(ctx, c.store, sessions.Query{Kind: headKind}, func(document sessions.Document, stored head) {
+func readHead(ctx context.Context, store Reader) (h head, _ error) {
+	err := readEach(ctx, store, sessions.Query{Kind: headKind}, func(document sessions.Document, stored head) {
 		h, h.version = stored, document.Version
 	})
 	return h, err
 }
 
 // read takes the head first, so that the records are no older than its version, and a write that builds on them conflicts if they are newer.
-func (c *Catalog) read(ctx context.Context) (contents, error) {
-	h, err := c.readHead(ctx)
+func readContents(ctx context.Context, store Reader) (contents, error) {
+	h, err := readHead(ctx, store)
 	if err != nil {
 		return contents{}, err
 	}
 	stored := contents{h, map[string]record{}}
-	err = readEach(ctx, c.store, sessions.Query{Kind: recordKind}, func(document sessions.Document, r record) { stored.records[document.Name] = r })
+	err = readEach(ctx, store, sessions.Query{Kind: recordKind}, func(document sessions.Document, r record) { stored.records[document.Name] = r })
 	return stored, err
 }
 
-func readEach[T any](ctx context.Context, store Store, query sessions.Query, use func(sessions.Document, T)) error {
+func readEach[T any](ctx context.Context, store Reader, query sessions.Query, use func(sessions.Document, T)) error {
 	documents, err := store.Read(ctx, query)
 	if err != nil {
 		return fmt.Errorf("read the stored teams: %w", err)
@@ -140,4 +140,9 @@ func (c *Catalog) write(ctx context.Context, next head, changes []change) error 
 	}
 	_ = c.store.Announce(ctx, []byte(changed)) // the others poll too
 	return nil
+}
+
+// Reader is the part of a Store that exporting needs.
+type Reader interface {
+	Read(ctx context.Context, query sessions.Query) ([]sessions.Document, error)
 }

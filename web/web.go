@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"time"
 
+	"switchboard/web/access"
 	"switchboard/web/api"
 	"switchboard/web/console"
 )
@@ -19,7 +20,8 @@ const readyTime = 2 * time.Second
 type Options struct {
 	*api.Service
 	TrustedProxies []netip.Prefix
-	Notice         string // optional; shown at the top of the console
+	Metrics        http.Handler // optional
+	Notice         string       // optional; shown at the top of the console
 }
 
 // Handler serves a router. It mounts the router's channels, so call it once, before the router runs.
@@ -37,9 +39,26 @@ func Handler(o Options) http.Handler {
 		}
 		fmt.Fprintln(w, "ok")
 	})
+	if o.Metrics != nil {
+		mux.Handle("GET /metrics", forOperators(o.Guard, o.Metrics))
+	}
 	o.Router.Mount(mux)
 
 	api.Mount(mux, o.Service)
 	console.Mount(mux, o.Service, o.Notice)
 	return behindProxies(o.TrustedProxies, mux)
+}
+
+// forOperators guards what is about the whole gateway, and so is not for a project's key.
+func forOperators(guard *access.Guard, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch caller, err := guard.Caller(r); {
+		case err != nil:
+			http.Error(w, err.Error(), access.Status(err))
+		case !caller.May(access.Operator) || caller.Project != "":
+			http.Error(w, "this needs an operator's key that has no project", http.StatusForbidden)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -14,23 +13,9 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-// DevicePath is the file that holds a channel's device, unless PostgreSQL does. A copy made by Backup is restored by putting it
-// there while no gateway runs, with no -wal or -shm file beside it.
+// DevicePath is the file that holds a channel's device, unless PostgreSQL does.
 func DevicePath(dataDir, channel string) string {
 	return filepath.Join(dataDir, "whatsapp", url.PathEscape(channel)+".db")
-}
-
-// Backup writes a consistent copy of a channel's device file to a new file, readable by its owner only, even while a gateway uses it.
-// It writes nothing, and returns false, if the channel has no such file.
-func Backup(ctx context.Context, dataDir, channel, to string) (found bool, err error) {
-	from := sqliteFile(DevicePath(dataDir, channel))
-	switch err = from.copyTo(ctx, to); {
-	case errors.Is(err, errNeverOpened):
-		return false, nil
-	case err != nil:
-		return false, fmt.Errorf("copying the linked device in %s: %w", from, err)
-	}
-	return true, nil
 }
 
 // sqliteFile is a home by its path.
@@ -73,21 +58,6 @@ func (f sqliteFile) peek(context.Context) (*sql.DB, error) {
 
 func (f sqliteFile) connect(settings string) (*sql.DB, error) {
 	return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(string(f))}).EscapedPath()+"?_pragma=busy_timeout(10000)&"+settings)
-}
-
-func (f sqliteFile) copyTo(ctx context.Context, path string) (err error) {
-	db, err := f.peek(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	if err = create(path); err != nil {
-		return err
-	}
-	if _, err = db.ExecContext(ctx, `VACUUM INTO $1`, path); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
 }
 
 // create makes an empty file for SQLite, which would make it readable by all, and gives its journals the same mode.

@@ -28,11 +28,7 @@ type chatCommand struct {
 
 // Run puts the real router behind the terminal, on a store of its own, so that it can run beside a gateway.
 func (c chatCommand) Run(ctx context.Context, std stdio) (err error) {
-	config, err := load(c.configFlag, func(path string, env configs.Env) (*configs.Config, error) { return configs.LoadOnly(path, env) })
-	if err != nil {
-		return err
-	}
-	p, err := assemble(ctx, config, slog.New(slog.DiscardHandler))
+	p, built, err := c.fileTeams(ctx, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}
@@ -41,7 +37,7 @@ func (c chatCommand) Run(ctx context.Context, std stdio) (err error) {
 	if err != nil {
 		return err
 	}
-	team, err := c.pick(p.teams)
+	team, err := c.pick(p.config, built)
 	if err != nil {
 		return err
 	}
@@ -49,10 +45,10 @@ func (c chatCommand) Run(ctx context.Context, std stdio) (err error) {
 	if err != nil {
 		return err
 	}
-	p.opened = append(p.opened, store)
+	defer func() { err = errors.Join(err, store.Close()) }()
 
 	channel := terminal.New()
-	r := router.New(router.Options{Store: store, Log: p.log, Routes: []router.Route{{Name: terminal.Address.Channel, Channel: channel, Team: team}}})
+	r := router.New(router.Options{Store: store, Teams: built, Log: p.log, Routes: []router.Route{{Name: terminal.Address.Channel, Channel: channel, Team: team.ID}}})
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -60,8 +56,8 @@ func (c chatCommand) Run(ctx context.Context, std stdio) (err error) {
 	running.Go(func() { r.Run(ctx) })
 
 	fmt.Fprintf(std.out, "You are a customer of %s. /reset starts afresh, and Ctrl-D ends the chat.\n", team.Name)
-	if p.notice != "" {
-		fmt.Fprintln(std.out, p.notice)
+	if notice := p.notice(); notice != "" {
+		fmt.Fprintln(std.out, notice)
 	}
 	if err := converse(ctx, std, channel, r); ctx.Err() == nil {
 		return err
@@ -69,8 +65,8 @@ func (c chatCommand) Run(ctx context.Context, std stdio) (err error) {
 	return nil
 }
 
-func (c chatCommand) pick(teams map[string]*agents.Team) (*agents.Team, error) {
-	ids := slices.Sorted(maps.Keys(teams))
+func (c chatCommand) pick(config *configs.Config, teams fixedTeams) (*agents.Team, error) {
+	ids := slices.Sorted(maps.Keys(config.Teams))
 	if c.Team == "" && len(ids) == 1 {
 		return teams[ids[0]], nil
 	}
@@ -123,7 +119,7 @@ func exchange(ctx context.Context, out io.Writer, channel *terminal.Terminal, r 
 	}
 	transcript, err := r.Transcript(ctx, sessions.IDOf(terminal.Address), seq+1, 1)
 	for _, reply := range transcript.Entries {
-		printLine(out, speaker(reply.Role, reply.AgentName), reply.Text, reply.Run)
+		printLine(out, speaker(reply.Role, reply.AgentName), wording(reply.Text, reply.Files), reply.Run)
 	}
 	if transcript.Problem != "" {
 		printNote(out, "not answered: "+transcript.Problem)

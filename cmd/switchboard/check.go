@@ -4,19 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"switchboard/agents"
+	"switchboard/agents/tools/mcptool"
 	"switchboard/channels"
 	"switchboard/configs"
+	"switchboard/router"
 )
 
 type checkCommand struct {
 	configFlag
-	Live bool `help:"Also try each token, Redis, and each agent's models (one short call each)."`
+	Live bool `help:"Also try each token, Redis, MCP server, and each agent's models (one short call each)."`
 }
 
 func (c checkCommand) Run(ctx context.Context, std stdio) (err error) {
@@ -24,33 +27,58 @@ func (c checkCommand) Run(ctx context.Context, std stdio) (err error) {
 	if err != nil {
 		return err
 	}
-	p, err := assemble(ctx, config, newLog(configs.Log{Level: "warn"}, std.err))
+	p, built, err := buildTeams(ctx, config, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
+	if err := p.unreadable(); err != nil {
+		return fmt.Errorf("%s is valid, but agents would not know these files:\n%w", c.Config, err)
+	}
+	routes, err := (&platforms{config: config, client: p.client, log: p.log, teams: built}).routes()
+	if err != nil {
+		return err
+	}
 
 	fmt.Fprintf(std.out, "%s is valid.\n", c.Config)
 	for _, id := range slices.Sorted(maps.Keys(config.Teams)) {
 		team := config.Teams[id]
-		fmt.Fprintf(std.out, "  team %s: %s; %s answers first\n", id, strings.Join(team.Members, ", "), team.DefaultAgent)
+		fmt.Fprintf(std.out, "  team %s (%s): %s; %s leads\n", id, team.Strategy, strings.Join(team.Members, ", "), team.DefaultAgent)
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Channels)) {
-		fmt.Fprintf(std.out, "  channel %s: %s, for %s\n", name, config.Channels[name].Type, config.Channels[name].Team)
+		channel := config.Channels[name]
+		fmt.Fprintf(std.out, "  channel %s: %s, for %s%s\n", name, channel.Type, channel.Team, reach(config, channel))
 	}
 	if !c.Live {
 		return nil
 	}
-	return runTrials(ctx, std, p.trials())
+	return runTrials(ctx, std, p.trials(built, routes))
+}
+
+// reach says how much of a coordinator's team a channel's customers get.
+func reach(config *configs.Config, channel configs.Channel) string {
+	switch {
+	case !coordinates(config, channel.Team):
+		return ""
+	case channel.LeadOnly:
+		return "; its customers get a coordinator's lead alone, unless lead_only is false"
+	}
+	return "; lead_only is false, so any stranger can set the whole team to work"
+}
+
+func coordinates(config *configs.Config, id string) bool {
+	team := config.Teams[id]
+	return team.Strategy == "coordinator" || slices.ContainsFunc(team.Members, func(member string) bool { return member != id && coordinates(config, member) })
 }
 
 // trial tries one outside service, and says what it found.
 type trial func(context.Context) (string, error)
 
 // trials names what there is to try.
-func (p *parts) trials() map[string]trial {
+func (p *parts) trials(built fixedTeams, routes []router.Route) map[string]trial {
 	all := map[string]trial{}
-	for _, team := range p.teams {
+	for id := range p.config.Teams {
+		team := built[id]
 		for _, agent := range team.Members {
 			for _, model := range []agents.Model{agent.Model, agent.Fallback} {
 				if model != nil {
@@ -61,9 +89,14 @@ func (p *parts) trials() map[string]trial {
 			}
 		}
 	}
-	for name := range p.config.Channels {
-		if checker, ok := p.channel(name).(channels.Checker); ok {
-			all["channel "+name] = checker.Check
+	for _, route := range routes {
+		if checker, ok := route.Channel.(channels.Checker); ok {
+			all["channel "+route.Name] = checker.Check
+		}
+	}
+	for name, box := range p.toolboxes {
+		if server, ok := box.(*mcptool.Server); ok {
+			all["tool "+name] = func(ctx context.Context) (string, error) { return "it has the chosen tools", server.Check(ctx) }
 		}
 	}
 	if p.config.Redis != "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,7 +9,9 @@ import (
 	"log/slog"
 	"os"
 
+	"switchboard/agents"
 	"switchboard/configs"
+	"switchboard/teams"
 )
 
 const defaultConfig = "switchboard.yaml"
@@ -43,4 +46,33 @@ func newLog(settings configs.Log, to io.Writer) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(to, options))
 	}
 	return slog.New(slog.NewTextHandler(to, options))
+}
+
+// warnings is the log of a command whose output is for a person.
+func warnings(std stdio) *slog.Logger { return newLog(configs.Log{Level: "warn"}, std.err) }
+
+// fixedTeams is teams as the file has them, without any edits. It implements router.Teams.
+type fixedTeams map[string]*agents.Team
+
+func (f fixedTeams) Team(id string) *agents.Team { return f[id] }
+
+// fileTeams builds the file's teams with no store, and needs no channel's credentials. Close the parts.
+func (f configFlag) fileTeams(ctx context.Context, log *slog.Logger) (*parts, fixedTeams, error) {
+	config, err := load(f, func(path string, env configs.Env) (*configs.Config, error) { return configs.LoadOnly(path, env) })
+	if err != nil {
+		return nil, nil, err
+	}
+	return buildTeams(ctx, config, log)
+}
+
+func buildTeams(ctx context.Context, config *configs.Config, log *slog.Logger) (*parts, fixedTeams, error) {
+	p, err := openParts(ctx, config, newClient(), log)
+	if err != nil {
+		return nil, nil, err
+	}
+	built, err := teams.Build(ctx, config, p)
+	if err != nil {
+		return nil, nil, errors.Join(err, p.Close())
+	}
+	return p, built, nil
 }

@@ -11,9 +11,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
-	"switchboard/channels/telegram"
 	"switchboard/configs"
+	"switchboard/configs/examples/shopapi"
 )
 
 const demoAddress = "127.0.0.1:8080"
@@ -28,18 +29,25 @@ func (c demoCommand) Run(ctx context.Context, std stdio) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(example)) }()
-	config, err := loadDemo(example)
+	shop, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	backend := &http.Server{Handler: shopapi.Handler(), ReadHeaderTimeout: time.Minute}
+	defer func() { err = errors.Join(err, backend.Close()) }()
+	go backend.Serve(shop) //nolint:errcheck // it ends with Close
+	config, err := loadDemo(example, localURL(shop.Addr().String()))
 	if err != nil {
 		return err
 	}
 	config.Listen = cmp.Or(c.Listen, freeAddress())
-	log := newLog(configs.Log{Level: "warn"}, std.err)
+	log := warnings(std)
 	onTelegram := joinTelegram(ctx, config, log)
 
-	return serve(ctx, config, log, func(s site) {
+	return serve(ctx, config, func() (*configs.Config, error) { return config, nil }, log, func(s *gateway) {
 		model := string(config.Agents["sales"].Model)
-		if s.notice != "" {
-			model = s.notice + "\n            Set OPENAI_API_KEY for a real one."
+		if notice := s.file.parts().notice(); notice != "" {
+			model = notice + "\n            Set OPENAI_API_KEY for a real one."
 		}
 		fmt.Fprintf(std.out, `Switchboard is running a bike shop's team: Sales, Workshop and Admin.
 
@@ -63,7 +71,7 @@ func demoHost() (configs.Host, error) {
 }
 
 // loadDemo unpacks the example into dir, and loads it with whatever credentials the environment has.
-func loadDemo(dir string) (*configs.Config, error) {
+func loadDemo(dir, shopURL string) (*configs.Config, error) {
 	if err := os.CopyFS(dir, configs.Example()); err != nil {
 		return nil, err
 	}
@@ -76,6 +84,8 @@ func loadDemo(dir string) (*configs.Config, error) {
 		switch {
 		case name == "SWITCHBOARD_DATA_DIR":
 			return host.DataDir, true
+		case name == "SHOP_API_URL":
+			return shopURL, true
 		case name == "REDIS_URL", name == "OPENAI_API_KEY" && keyless:
 			return "", true
 		case name == "SWITCHBOARD_MODEL" && keyless:
@@ -102,7 +112,7 @@ func joinTelegram(ctx context.Context, config *configs.Config, log *slog.Logger)
 	if _, wanted := config.Channels["telegram"]; !wanted {
 		return "off. Set TELEGRAM_BOT_TOKEN to put the team there too."
 	}
-	bot := (&parts{config: config, log: log, client: http.DefaultClient}).channel("telegram").(*telegram.Bot)
+	bot := (&platforms{config: config, log: log, client: http.DefaultClient}).telegram("telegram")
 	name, err := bot.Check(ctx)
 	var webhook string
 	if err == nil {

@@ -11,11 +11,20 @@ import (
 )
 
 type initCommand struct {
-	Dir string `arg:"" default:"." help:"The folder to write it in (default: this one)."`
+	Dir      string `arg:"" default:"." help:"The folder to write it in (default: this one)."`
+	Template string `default:"shop" placeholder:"NAME" help:"The example to start from: shop (the default), or a strategy's name."`
 }
 
 func (c initCommand) Run(std stdio) error {
-	example := configs.Example()
+	template, ok := configs.TemplateNamed(c.Template)
+	if !ok {
+		known := fmt.Sprintf("there is no template %q. These are:", c.Template)
+		for _, t := range configs.Templates() {
+			known += fmt.Sprintf("\n  %-13s %s", t.Name, t.Description)
+		}
+		return errors.New(known)
+	}
+	example := template.Files()
 	// Look first, so that a refusal leaves nothing half written.
 	err := fs.WalkDir(example, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -33,13 +42,17 @@ func (c initCommand) Run(std stdio) error {
 	if err := os.CopyFS(c.Dir, example); err != nil {
 		return err
 	}
-	fmt.Fprintf(std.out, `Wrote %s, and the agents' files in %s.
+	wrote, variables := filepath.Join(c.Dir, defaultConfig), "OPENAI_API_KEY"
+	if template == configs.Templates()[0] {
+		wrote, variables = wrote+", and the agents' files in "+filepath.Join(c.Dir, "knowledge"), variables+" and TELEGRAM_BOT_TOKEN"
+	}
+	fmt.Fprintf(std.out, `Wrote %s.
 
-Set OPENAI_API_KEY and TELEGRAM_BOT_TOKEN, in the environment or in %s. Then, in that folder:
+Set %s, in the environment or in %s. Then, in that folder:
 
-  switchboard check --live   tries the key and the token
+  switchboard check --live   tries the credentials
   switchboard chat           talks to the team here
-  switchboard serve          puts it on Telegram and the web
-`, filepath.Join(c.Dir, defaultConfig), filepath.Join(c.Dir, "knowledge"), filepath.Join(c.Dir, ".env"))
+  switchboard serve          puts it on its channels
+`, wrote, variables, filepath.Join(c.Dir, ".env"))
 	return nil
 }

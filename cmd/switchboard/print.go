@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"switchboard/channels/terminal"
 	"switchboard/conversation"
 )
 
@@ -16,6 +17,10 @@ func printLine(out io.Writer, from, text string, run *conversation.Run) {
 			switch step.Kind {
 			case conversation.Handoff:
 				printNote(out, strings.TrimSuffix(step.Agent+" hands off to "+step.Subject+": "+step.Detail, ": "))
+			case conversation.ToolCall:
+				printNote(out, step.Agent+" calls "+step.Subject+": "+string(step.Outcome))
+			case conversation.Member:
+				printNote(out, step.Agent+" works for the team: "+string(step.Outcome))
 			case conversation.Refusal:
 				printNote(out, "refused "+step.Subject+": "+step.Detail)
 			}
@@ -47,4 +52,8 @@ func plain(text string) string {
 		}
 		return r
 	}, text)
+}
+
+func wording(text string, files []conversation.File) string {
+	return terminal.Text(conversation.Line{Text: text, Files: files})
 }

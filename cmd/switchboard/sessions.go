@@ -13,8 +13,7 @@ import (
 )
 
 type sessionsCommand struct {
-	configFlag
-	URL string `name:"url" help:"The gateway's address (default: the configuration's listen)."`
+	gatewayFlags
 
 	List   listCommand   `cmd:"" default:"withargs" help:"List sessions and who is handling each, latest message first."`
 	Read   readCommand   `cmd:"" help:"Print a session's transcript."`
@@ -24,8 +23,7 @@ type sessionsCommand struct {
 
 // ProvideClient gives kong the client that the subcommands take.
 func (c sessionsCommand) ProvideClient(ctx context.Context) (api.Client, error) {
-	host, err := c.findHost(ctx)
-	return api.Client{BaseURL: cmp.Or(c.URL, localURL(host.Listen)), Token: host.AdminToken}, err
+	return c.client(ctx)
 }
 
 type listCommand struct {
@@ -85,13 +83,13 @@ func printTranscript(out io.Writer, t api.Transcript) {
 		printNote(out, fmt.Sprintf("for earlier lines, add --before %d", t.Earlier))
 	}
 	for _, line := range t.Lines {
-		printLine(out, localTime(line.At)+" "+speaker(line.Role, line.AgentName), line.Text, line.Run)
+		printLine(out, localTime(line.At)+" "+speaker(line.Role, line.AgentName), wording(line.Text, line.Files), line.Run)
 		if line.Problem != "" {
 			printNote(out, cmp.Or(string(line.Delivery), "not answered")+": "+line.Problem)
 		}
 	}
 	for _, m := range t.Inbox {
-		printLine(out, localTime(m.At)+" customer, waiting", m.Text, nil)
+		printLine(out, localTime(m.At)+" "+string(m.Role)+", waiting", wording(m.Text, m.Files), nil)
 	}
 	fmt.Fprintf(out, "\nHandling: %s\n", t.HandlingName)
 	if t.Problem != "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"switchboard/configs"
 	"switchboard/secrets"
 	"switchboard/sessions/sqlite"
+	"switchboard/web/api"
 )
 
 const adminTokenSetting = "admin_token"
@@ -23,6 +25,17 @@ func (c tokenCommand) Run(ctx context.Context, std stdio) error {
 		fmt.Fprintln(std.out, string(host.AdminToken))
 	}
 	return err
+}
+
+// gatewayFlags are the flags of each command that calls a running gateway.
+type gatewayFlags struct {
+	configFlag
+	URL string `name:"url" help:"The gateway's address (default: the configuration's listen)."`
+}
+
+func (f gatewayFlags) client(ctx context.Context) (api.Client, error) {
+	host, err := f.findHost(ctx)
+	return api.Client{BaseURL: cmp.Or(f.URL, localURL(host.Listen)), Token: host.AdminToken}, err
 }
 
 // findHost finds a gateway and its admin token. With no configuration in this folder, it is the demo's.

@@ -57,9 +57,10 @@ type (
 	}
 	pairInput struct {
 		ByID
-		Body *struct {
-			Phone string `json:"phone,omitempty" maxLength:"40" doc:"Gives a code to type, in place of QR codes"`
-		}
+		Body *pairRequest
+	}
+	pairRequest struct {
+		Phone string `json:"phone,omitempty" maxLength:"40" doc:"Gives a code to type, in place of QR codes"`
 	}
 )
 

@@ -1,9 +1,12 @@
 package api
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +17,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"switchboard/channels"
 	"switchboard/secrets"
 )
 
@@ -38,12 +42,12 @@ func (e *Error) Error() string { return fmt.Sprintf("%s (HTTP %d)", e.Detail, e.
 
 // List reads sessions after a page's Next, or the latest if that is empty. A limit of 0 is the gateway's default.
 func (c Client) List(ctx context.Context, after string, limit int) (SessionList, error) {
-	return get[SessionList](ctx, c, sessionsPath+pageQuery("after", after, limit))
+	return fetch[SessionList](ctx, c, http.MethodGet, sessionsPath+pageQuery("after", after, limit))
 }
 
 // Read reads lines before a page's Earlier, or the latest if that is 0. A limit of 0 is the gateway's default.
 func (c Client) Read(ctx context.Context, id string, before int64, limit int) (Transcript, error) {
-	return get[Transcript](ctx, c, pathOf(id)+pageQuery("before", strconv.FormatInt(before, 10), limit))
+	return fetch[Transcript](ctx, c, http.MethodGet, pathOf(id)+pageQuery("before", strconv.FormatInt(before, 10), limit))
 }
 
 // Forget has the agents start afresh. The transcript stays.
@@ -68,8 +72,37 @@ func pageQuery(name, place string, limit int) string {
 	return "?" + query.Encode()
 }
 
-func get[T any](ctx context.Context, c Client, path string) (result T, _ error) {
-	body, err := c.call(ctx, http.MethodGet, path)
+// Reload has the gateway read its file again.
+func (c Client) Reload(ctx context.Context) (Reloaded, error) {
+	return fetch[Reloaded](ctx, c, http.MethodPost, reloadPath)
+}
+
+// Pair links a channel to a phone, as channels.Pairer does.
+func (c Client) Pair(ctx context.Context, channel, phone string, show func(channels.PairCode)) (linked string, _ error) {
+	body, _ := json.Marshal(pairRequest{phone}) // one text
+	response, err := c.open(ctx, http.MethodPost, "/api/v1/channels/"+url.PathEscape(channel)+"/pair", body)
+	if err != nil {
+		return "", err
+	}
+	defer response.Close() //nolint:errcheck // it is only read
+	for lines := bufio.NewScanner(response); lines.Scan(); {
+		var event Pairing
+		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); !ok || json.Unmarshal(data, &event) != nil {
+			continue
+		}
+		switch {
+		case event.Error != "":
+			return "", errors.New(event.Error)
+		case event.Linked != "":
+			return event.Linked, nil
+		}
+		show(event.PairCode)
+	}
+	return "", errors.New("the connection to the gateway ended before a phone was linked")
+}
+
+func fetch[T any](ctx context.Context, c Client, method, path string) (result T, _ error) {
+	body, err := c.call(ctx, method, path)
 	if err != nil {
 		return result, err
 	}
@@ -80,26 +113,39 @@ func get[T any](ctx context.Context, c Client, path string) (result T, _ error) 
 }
 
 func (c Client) call(ctx context.Context, method, path string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.BaseURL, "/")+path, nil)
+	ctx, cancel := context.WithTimeout(ctx, callTime)
+	defer cancel()
+	response, err := c.open(ctx, method, path, nil)
 	if err != nil {
-		return nil, fmt.Errorf("reading the gateway's address: %w", err)
+		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+string(c.Token))
-	// A redirect could turn a DELETE into a GET that succeeds.
-	client := http.Client{Timeout: callTime, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("calling the gateway: %w", err)
-	}
-	defer response.Body.Close() //nolint:errcheck // it is only read
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return nil, errorOf(response)
-	}
-	body, err := io.ReadAll(response.Body)
+	defer response.Close() //nolint:errcheck // it is only read
+	body, err := io.ReadAll(response)
 	if err != nil {
 		return nil, fmt.Errorf("reading the gateway's answer: %w", err)
 	}
 	return body, nil
+}
+
+// open makes a request, with a JSON body unless that is nil, and returns the body of a success.
+func (c Client) open(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.BaseURL, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("reading the gateway's address: %w", err)
+	}
+	request.Header.Set("Authorization", "Bearer "+string(c.Token))
+	request.Header.Set("Content-Type", "application/json")
+	// A redirect could turn a DELETE into a GET that succeeds.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("calling the gateway: %w", err)
+	}
+	if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close() //nolint:errcheck // it is only read
+		return nil, errorOf(response)
+	}
+	return response.Body, nil
 }
 
 func errorOf(response *http.Response) *Error {
