@@ -18,8 +18,9 @@ type budget struct {
 	calls    int
 	tasks    int
 	usage    conversation.Usage
-	byAgent  map[string]int64 // tokens of the agents that have a limit of their own
-	held     map[string]int64 // and what their calls under way have reserved
+	wasted   conversation.Usage // on guesses that were discarded, which no limit of the turn counts
+	byAgent  map[string]int64   // tokens of the agents that have a limit of their own
+	held     map[string]int64   // and what their calls under way have reserved
 	largest  conversation.Usage
 	inFlight int
 	reserved int64
@@ -163,10 +164,16 @@ func (b *budget) ending() bool {
 	return b.finishing() != ""
 }
 
+func (b *budget) waste(used conversation.Usage) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.wasted = Sum(b.wasted, used)
+}
+
 func (b *budget) spent() conversation.Usage {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.usage
+	return Sum(b.usage, b.wasted)
 }
 
 // halfLeft reports whether what was done so far could be done again.

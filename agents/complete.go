@@ -89,10 +89,11 @@ func (v *visit) attempt(ctx context.Context, model Model, name string) (Completi
 		request = v.request()
 	}
 	began := time.Now()
-	reply, err := model.Complete(ctx, request)
+	v.forecast.begin()
+	reply, err := v.early.complete(ctx, v, model, request)
 	// A call that we cut short is billed all the same.
 	if Tokens(reply.Usage) == 0 && (err == nil || ctx.Err() != nil) {
-		reply.Usage = estimate(request.Messages, request.System, request.Tools, reply)
+		reply.Usage = presume(model, request, reply)
 	}
 	v.run.budget.settle(v.Agent, granted, reply.Usage)
 	_ = v.run.spend(reply.Usage) // the next call is the one to refuse
@@ -118,7 +119,7 @@ func (v *visit) admit(ctx context.Context, request Request) (grant, error) {
 	if err := errors.Join(context.Cause(ctx), v.run.spend(conversation.Usage{})); err != nil {
 		return grant{}, err
 	}
-	expected := Tokens(estimate(request.Messages, request.System, request.Tools, Completion{})) + outputAllowance
+	expected := Tokens(estimate(request, Completion{})) + outputAllowance
 	return v.run.budget.call(ctx, v.Agent, v.final, expected)
 }
 

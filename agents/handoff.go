@@ -47,6 +47,7 @@ type relay struct {
 	*Stage
 	classifies bool
 	had        []*seat
+	forecast   *forecast // about the member who had it last
 }
 
 // trail is what a message takes along, also into and out of the members that are teams.
@@ -59,6 +60,7 @@ func (r *relay) run(ctx context.Context) (Reply, error) {
 	if r.trail == nil {
 		r.trail = new(trail)
 	}
+	defer func() { r.forecast.close() }()
 	_, within, _ := strings.Cut(r.handling, "/")
 	asked := &transfer{to: r.team.seats[r.team.Member(r.handling).ID]}
 	for keeper := asked.to.ID; ; within = "" {
@@ -75,32 +77,65 @@ func (r *relay) run(ctx context.Context) (Reply, error) {
 		if asked = reply.transfer; asked == nil || err != nil || r.team.seats[asked.to.ID] != asked.to {
 			return reply, err // an answer, or a transfer for the team around this one to make
 		}
-		if !r.classifying(member) {
-			r.trail.hops++
-		}
+		r.pass(member)
 		r.Stage.run.put(entry{Step: conversation.Step{
 			Path: r.path + member.ID + "/handoff", Kind: conversation.Handoff, Agent: reply.Agent, Subject: asked.to.ID, Detail: asked.Reason + asked.Brief,
 		}})
 	}
 }
 
+// pass counts a transfer from a member. Classifying is not a hop.
+func (r *relay) pass(from *seat) {
+	if !r.classifying(from) {
+		r.trail.hops++
+	}
+}
+
 // give has one member work on the message.
 func (r *relay) give(ctx context.Context, asked *transfer, within string) (Reply, error) {
+	before := r.forecast
+	r.forecast = nil
+	defer before.close()
 	member, reply := asked.to, Reply{Agent: asked.to.ID}
 	messages, err := r.view(ctx, r.path+member.ID, member, asked.brief())
 	if err != nil {
 		return reply, err
 	}
-	links, capped := r.linksOf(member)
 	if member.Team != nil {
+		links, _ := r.linksOf(member)
 		inner := r.within(r.path+member.ID, member.Team, messages, within)
 		inner.final, inner.preview, inner.trail = r.final, r.preview, r.trail
 		inner.exits = slices.DeleteFunc(slices.Clone(links), func(l link) bool { return slices.Contains(r.had, l.to) })
 		return inner.play(ctx)
 	}
-	v, err := r.open(ctx, r.path+member.ID, member, messages)
+	v, err := r.receive(ctx, member, messages)
 	if err != nil {
 		return reply, err
+	}
+	if before != nil {
+		v.early = before.guess
+	}
+	r.forecast = r.foresee(ctx, v)
+	v.forecast = r.forecast
+	end, err := v.work(ctx)
+	if t := end.transfer; err == nil && t != nil && slices.Contains(r.had, t.to) {
+		v.forbidTransfers("a transfer to "+t.to.ID, "it already had this message")
+		end, err = v.work(ctx)
+	}
+	if err == nil {
+		v.forecast.decided(v, end.transfer)
+	}
+	r.trail.exchanges = append(r.trail.exchanges, v.exchanges...)
+	reply.Text, reply.transfer = end.text, end.transfer
+	return reply, err
+}
+
+// receive prepares the visit of the agent that got the message last.
+func (r *relay) receive(ctx context.Context, member *seat, messages []Message) (*visit, error) {
+	links, capped := r.linksOf(member)
+	v, err := r.open(ctx, r.path+member.ID, member, messages)
+	if err != nil {
+		return nil, err
 	}
 	v.final, v.blind, v.links = r.final, r.blind || member.Briefed, links
 	if r.classifying(member) {
@@ -111,14 +146,7 @@ func (r *relay) give(ctx context.Context, asked *transfer, within string) (Reply
 	if capped != "" {
 		v.forbidTransfers("transfers", capped)
 	}
-	end, err := v.work(ctx)
-	if t := end.transfer; err == nil && t != nil && slices.Contains(r.had, t.to) {
-		v.forbidTransfers("a transfer to "+t.to.ID, "it already had this message")
-		end, err = v.work(ctx)
-	}
-	r.trail.exchanges = append(r.trail.exchanges, v.exchanges...)
-	reply.Text, reply.transfer = end.text, end.transfer
-	return reply, err
+	return v, nil
 }
 
 // brief is what came with a transfer to a member that sees nothing else. If there is none, one is written for it.
@@ -131,7 +159,7 @@ func (asked *transfer) brief() Brief {
 
 func (r *relay) classifying(member *seat) bool { return r.classifies && member.ID == r.team.Default }
 
-// linksOf is the transfers that a member is offered, or why there are none. Classifying is not a hop.
+// linksOf is the transfers that a member is offered, or why there are none.
 func (r *relay) linksOf(member *seat) (links []link, capped string) {
 	if r.classifying(member) {
 		return member.transfers, ""

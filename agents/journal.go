@@ -149,6 +149,8 @@ func (t *Team) Resume(stored conversation.Journal) *Run {
 			}
 			r.budget.calls++
 			r.budget.charge(agent, step.Usage)
+		case step.Kind == conversation.Guess:
+			r.budget.waste(step.Usage)
 		case step.Kind == conversation.Task && strings.HasSuffix(step.Path, grantedTask):
 			r.budget.tasks++
 		}

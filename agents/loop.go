@@ -29,6 +29,9 @@ type visit struct {
 	mailRead  int
 	exchanges []Message // its tool calls and their results, for whoever takes over
 	holdsSlot bool
+
+	early    *guess    // a call that was started before it got the message, and that may be its first
+	forecast *forecast // of where it will send the message
 }
 
 // ending is how a visit ended, if not in an error: with words, a transfer, or a decision's arguments.
@@ -104,7 +107,7 @@ func (v *visit) work(ctx context.Context) (ending, error) {
 			return ending{}, LimitError(v.last + ", and " + v.ID + " did not answer")
 		}
 		end, correction, over := v.judge(reply)
-		if over && end.transfer == nil {
+		if v.forecast.heard(end.transfer); over && end.transfer == nil {
 			return end, nil
 		}
 		if err := v.act(ctx, reply, end.transfer != nil); err != nil || over {

@@ -52,6 +52,7 @@ type Team struct {
 	Location     *time.Location
 	Texts        texts.Catalogue
 	Transcriber  Transcriber // optional
+	Predictor    Predictor   // optional; with one, a likely handoff's call starts early
 
 	IdleReset time.Duration // the silence after which the default agent takes over; 0 for never
 	Service   Service

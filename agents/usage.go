@@ -10,17 +10,30 @@ func Sum(a, b conversation.Usage) conversation.Usage {
 	return conversation.Usage{Input: a.Input + b.Input, Output: a.Output + b.Output, Cached: a.Cached + b.Cached, Cost: a.Cost + b.Cost}
 }
 
-// estimate stands in where a provider has reported no usage, so that the limits hold there too.
-func estimate(messages []Message, system string, tools []Tool, reply Completion) conversation.Usage {
+// priced is a Model that knows what its tokens cost.
+type priced interface {
+	Cost(conversation.Usage) float64
+}
+
+// presume stands in where a provider has reported no usage, so that the limits hold there too.
+func presume(model Model, request Request, reply Completion) conversation.Usage {
+	usage := estimate(request, reply)
+	if model, ok := model.(priced); ok {
+		usage.Cost = model.Cost(usage)
+	}
+	return usage
+}
+
+func estimate(request Request, reply Completion) conversation.Usage {
 	const bytesPerToken, imageBytes = 4, 4000
-	in, out := len(system), len(reply.Text)
-	for _, m := range messages {
+	in, out := len(request.System), len(reply.Text)
+	for _, m := range request.Messages {
 		in += len(m.Text) + imageBytes*len(m.Images)
 		for _, p := range m.Passages {
 			in += len(p.Text)
 		}
 	}
-	for _, tool := range tools {
+	for _, tool := range request.Tools {
 		in += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
 	}
 	for _, call := range reply.Calls {

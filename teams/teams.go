@@ -25,6 +25,12 @@ type Parts interface {
 	Toolbox(name string) (agents.Toolbox, error)
 }
 
+// Predicting is Parts whose teams can start a likely handoff's call early.
+type Predicting interface {
+	// Predictor is asked each time that a team is built, even for an edit that is then refused. It may return nil.
+	Predictor(team *agents.Team) agents.Predictor
+}
+
 // Build returns the configuration's teams by ID, and each agent as a team of one under its own.
 func Build(ctx context.Context, config *configs.Config, parts Parts) (map[string]*agents.Team, error) {
 	return newStock(parts).buildAll(ctx, config)

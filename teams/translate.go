@@ -70,6 +70,9 @@ func (s *stock) newTeam(id string, spec configs.Team, position agents.Switch, me
 	if err := strategies.Apply(spec.Strategy, settings, &team); err != nil {
 		return nil, "strategy", err
 	}
+	if parts, ok := s.Parts.(Predicting); ok {
+		team.Predictor = parts.Predictor(&team)
+	}
 	return agents.NewTeam(team), "", nil
 }
 

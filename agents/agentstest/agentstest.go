@@ -2,6 +2,7 @@
 package agentstest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -101,6 +102,9 @@ func ByTopic(p Prompt) Reply {
 
 // Models records the prompts of a script's models, and fails the test for one that breaks the contract of agents.Request.
 type Models struct {
+	Provider string // the start of their names; "test" unless set
+	Busy     bool   // the provider has no room for guesses
+
 	t      assert.TestingT
 	script Script
 
@@ -160,7 +164,9 @@ type model struct {
 	agent string
 }
 
-func (m model) Name() string { return "test/" + m.agent }
+func (m model) Name() string { return cmp.Or(m.Provider, "test") + "/" + m.agent }
+
+func (m model) Spare() bool { return !m.Busy }
 
 func (m model) Complete(ctx context.Context, request agents.Request) (agents.Completion, error) {
 	request.Messages = slices.Clone(request.Messages)

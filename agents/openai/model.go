@@ -60,6 +60,9 @@ func (m *Model) Name() string { return m.options.Name }
 // Spare reports whether a call would be admitted at once, and leave room for others.
 func (m *Model) Spare() bool { return m.server.gate.spare() }
 
+// Cost is the price of some tokens, for a call that ended before the provider had counted them.
+func (m *Model) Cost(usage conversation.Usage) float64 { return m.options.Price.of(usage) }
+
 // Complete implements agents.Model.
 func (m *Model) Complete(ctx context.Context, request agents.Request) (agents.Completion, error) {
 	var reply draft
