@@ -133,3 +133,20 @@ func steer(run *agents.Run, n notice) (found bool) {
 	}
 	return run.Stop(n.Member)
 }
+
+// show lets operators see and steer a run, until hide.
+func (w *worker) show(run *agents.Run) (hide func()) {
+	set := func(run *agents.Run) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.run = run
+	}
+	set(run)
+	return func() { set(nil) }
+}
+
+func (w *worker) running() *agents.Run {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.run
+}

@@ -1,0 +1,98 @@
+package router
+
+import (
+	"slices"
+	"time"
+
+	"switchboard/agents"
+	"switchboard/conversation"
+	"switchboard/sessions"
+	"switchboard/texts"
+)
+
+// settle writes what a run came to. End is the line after the last that it saw.
+func (a *answering) settle(answer agents.Answer, end int64) {
+	w, record := a.w, answer.Record
+	a.consequences(answer)
+	a.State.Told = ""
+	if !slices.ContainsFunc(a.Lines, func(l conversation.Line) bool { return l.Hidden && l.Problem != "" }) {
+		a.State.Problem = "" // unless this very turn has held a message back
+	}
+	reply := conversation.Line{Role: conversation.Agent, Agent: record.Agent, Text: answer.Text, Files: answer.Files}
+	switch record.Status {
+	case conversation.Completed:
+		if a.State.Handling = answer.Handling; answer.Text != "" {
+			a.say(reply)
+		}
+	case conversation.Waiting:
+		item := a.say(reply).Item
+		a.State.Paused = &sessions.Paused{Journal: *answer.Journal, Lines: end, Item: item, Until: time.Now().Add(w.team.Interaction.InputTimeout)}
+	case conversation.Cancelled:
+		a.tell(texts.Stopped)
+	case conversation.Limited:
+		a.unanswered(record.Problem)
+		a.tell(texts.Guardrail)
+	default:
+		a.unanswered(record.Problem)
+		a.hidePhotos()
+		a.tell(texts.Fallback)
+	}
+	if answer.Overflowed {
+		a.room /= 2
+	}
+	a.attach(record)
+}
+
+// attach keeps a run's record beside the turn's last line.
+func (a *answering) attach(record conversation.Run) {
+	if len(a.Lines) == 0 || a.Lines[len(a.Lines)-1].Run != nil {
+		a.note("The team was asked.")
+	}
+	a.record = &record
+	a.Lines[len(a.Lines)-1].Run = a.record
+}
+
+// hidePhotos keeps a picture that a provider may have choked on out of every later prompt.
+func (t *turn) hidePhotos() {
+	for i := range t.Lines {
+		if line := &t.Lines[i]; line.Role == conversation.Customer && slices.ContainsFunc(line.Files, agents.IsPhoto) && t.w.team.Sees() {
+			line.Hidden = true
+		}
+	}
+}
+
+// consequences keeps what a run's tool calls leave behind, however it ended.
+func (t *turn) consequences(answer agents.Answer) {
+	for _, file := range answer.Unstored {
+		keep(&t.Blobs, file)
+	}
+	for _, tool := range answer.Unsure {
+		if !slices.Contains(t.State.Unsure, tool) {
+			t.State.Unsure = append(slices.Clip(t.State.Unsure), tool)
+		}
+	}
+	for _, approval := range answer.Approvals {
+		t.State.Approvals = append(slices.Clip(t.State.Approvals), approval)
+		t.alert(Event{Type: ApprovalPending, Agent: approval.Agent, Text: t.w.team.NameOf(approval.Agent) + " asks for approval to call " + approval.Tool + "."})
+	}
+	if asked := answer.Escalation; asked != nil {
+		t.wantPerson(asked.Detail)
+	}
+}
+
+// abandon ends the runs that are begun or paused, and keeps what they did for operators.
+func (t *turn) abandon() {
+	end := func(journal conversation.Journal) {
+		answer := t.w.team.Resume(journal).Abandon()
+		t.consequences(answer)
+		t.note("A run was ended before it had answered.").Run = &answer.Record
+	}
+	begun, paused := t.State.Begun, t.State.Paused
+	if begun != nil {
+		end(begun.Journal)
+	}
+	if paused != nil && (begun == nil || begun.Journal.Key != paused.Journal.Key) {
+		end(paused.Journal)
+	}
+	t.State.Begun, t.State.Paused = nil, nil
+}
