@@ -67,7 +67,7 @@ func (r *Run) requestApproval(step conversation.Step, reason string) conversatio
 	defer func() { <-r.storing }()
 	open := slices.Concat(r.turn.Approvals, r.requested())
 	switch {
-	case r.turn.Unattended:
+	case r.turn.Unattended, r.turn.Rehearsal:
 		step.Output = "Refused: this needs approval, and nobody is here to give it."
 	case slices.ContainsFunc(open, func(a conversation.Approval) bool { return a.Tool == step.Subject && sameJSON(a.Arguments, step.Input) }):
 		step.Outcome, step.Output = conversation.Awaiting, awaitingResult

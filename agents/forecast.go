@@ -58,7 +58,7 @@ type forecast struct {
 
 // foresee predicts where a visit will send its message.
 func (r *relay) foresee(ctx context.Context, v *visit) *forecast {
-	if r.team.Predictor == nil || len(v.links) == 0 || v.history < 0 {
+	if r.team.Predictor == nil || v.run.turn.Rehearsal || len(v.links) == 0 || v.history < 0 {
 		return nil
 	}
 	if _, replaying := v.run.journal.find(v.path + "/1"); replaying {

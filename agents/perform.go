@@ -51,10 +51,10 @@ func (v *visit) perform(ctx context.Context, path string, call Call, approval st
 		if action == nil {
 			step.Kind, step.Detail = conversation.Refusal, "no such tool was offered"
 		}
-	} else if v.run.turn.Rehearsal && action.Risk != Read && action.origin == configured {
-		step.Output = "Not run, because this is a rehearsal. Go on as if it had worked."
 	} else if reason := v.needsApproval(action); reason != "" && approval == "" {
 		return v.run.requestApproval(step, reason), nil
+	} else if v.run.turn.Rehearsal && action.Risk != Read && action.origin == configured {
+		step.Output = "Not run, because this is a rehearsal. Go on as if it had worked."
 	} else if action.Risk == Read || action.origin != configured {
 		err = v.consult(ctx, action, invocation, &step)
 	} else {

@@ -48,7 +48,7 @@ type Turn struct {
 
 	LeadOnly   bool // a coordinator works without members or helpers
 	Unattended bool // nobody is there to answer a question or approve a call
-	Rehearsal  bool // no tool with a side effect runs
+	Rehearsal  bool // no tool with a side effect runs, approvals are refused, and no handoff is guessed or learnt
 	// PersonPromise is what a customer who asks for staff is told. If it is set, agents have a tool to ask for them.
 	PersonPromise string
 

@@ -152,7 +152,7 @@ func TestAJournalOfAnotherRevisionIsNotResumed(t *testing.T) {
 }
 
 func TestARehearsalRunsOnlyToolsThatRead(t *testing.T) {
-	look, book := fake.NewTool("look", agents.Read), fake.NewTool("book", agents.Critical)
+	look, book := fake.NewTool("look", agents.Read), fake.NewTool("book", agents.Write)
 	turn := fake.Turn("go")
 	turn.Rehearsal = true
 

@@ -16,7 +16,7 @@ const (
 
 	rate = 0.3 // AdaGrad's
 	// evidenceCap keeps the steps from dying away, so that an old team still follows a change.
-	evidenceCap = 100
+	evidenceCap = 10
 
 	fewestDecisions = 50
 	// breakEven is the chance from which a guess is worth it, if a saved wait is worth four discarded calls.
@@ -81,8 +81,10 @@ func (r *record) count(worth agents.Worth) {
 	case agents.Paid:
 		r.HitRate += (1 - r.HitRate) / recentGuesses
 	case agents.Wasted:
+		if r.guessing() {
+			r.Threshold += step
+		}
 		r.HitRate -= r.HitRate / recentGuesses
-		r.Threshold += step
 	}
 	r.Threshold = min(max(r.Threshold, breakEven), highest)
 }
