@@ -164,6 +164,7 @@ func (g *gateway) run(ctx context.Context) error {
 	})
 	roles.Go(func() { g.file.run(ctx) })
 	roles.Go(func() { g.file.catalog.Run(ctx) })
+	roles.Go(func() { g.file.parts().handoffs.Run(requests, weights{g.store}, g.log) }) // which saves after the last turn
 	roles.Go(func() {
 		schedules.Run(ctx, g.router, func() map[string]configs.Schedule { return g.file.parts().config.Schedules }, g.log)
 	})

@@ -15,6 +15,7 @@ import (
 	"switchboard/agents/knowledge"
 	"switchboard/agents/offline"
 	"switchboard/agents/openai"
+	"switchboard/agents/predict"
 	"switchboard/agents/tools"
 	"switchboard/agents/tools/httptool"
 	"switchboard/agents/tools/mcptool"
@@ -32,6 +33,7 @@ type parts struct {
 	gates     map[string]*openai.Gate
 	knowledge map[string]*knowledge.Index
 	toolboxes map[string]toolbox
+	handoffs  *predict.Memory // each reading takes over the one before's
 
 	stop      context.CancelFunc
 	following sync.WaitGroup
@@ -52,7 +54,7 @@ func newClient() *http.Client {
 // openParts reads the knowledge files. It calls no service, and starts no program.
 func openParts(ctx context.Context, config *configs.Config, client *http.Client, log *slog.Logger) (*parts, error) {
 	p := &parts{
-		config: config, log: log, client: client, stop: func() {},
+		config: config, log: log, client: client, stop: func() {}, handoffs: predict.New(),
 		gates: map[string]*openai.Gate{}, knowledge: map[string]*knowledge.Index{}, toolboxes: map[string]toolbox{},
 	}
 	for name, provider := range config.Providers {

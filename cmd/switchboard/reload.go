@@ -79,6 +79,7 @@ func (f *liveFile) reload(ctx context.Context) (api.Reloaded, error) {
 	if err != nil {
 		return api.Reloaded{}, err
 	}
+	p.handoffs = old.handoffs
 	longest := time.Duration(0)
 	for _, team := range f.catalog.Teams(teams.Actor{}) {
 		longest = max(longest, team.Limits.Timeout)
