@@ -81,6 +81,9 @@ func (c *Catalog) Diff(ctx context.Context, actor Actor, ref Ref, from, to int64
 	return diff(older.Document, newer.Document), nil
 }
 
+// Fields lists a revision's fields, as differences from nothing.
+func (r Revision) Fields() []Difference { return diff(nil, r.Document) }
+
 func diff(from, to json.RawMessage) []Difference {
 	before, after, differences := fieldsOf(from), fieldsOf(to), []Difference{}
 	for _, key := range union(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {

@@ -103,3 +103,9 @@ func (s *Service) Choices(ctx context.Context, project string) (teams.Choices, e
 	choices, err := s.Catalog.Choices(ctx, editorOf(ctx), project)
 	return choices, s.problem(ctx, err)
 }
+
+// MemberHealth probes the models and tools of an agent, or of a team's agents.
+func (s *Service) MemberHealth(ctx context.Context, ref teams.Ref) (teams.Health, error) {
+	health, err := s.Catalog.Health(ctx, editorOf(ctx), ref)
+	return health, s.problem(ctx, err)
+}

@@ -123,10 +123,7 @@ func (sh shelf) editRoutes() {
 			return s.Catalog.SetSwitch(ctx, editorOf(ctx), sh.ref(in.ID), in.Body.Switch)
 		})
 	serve(api, sh.route(access.Operator, http.MethodGet, "/{id}/health", "health", "Probe the %s's models and tools, and run none"),
-		func(ctx context.Context, in *ByID) (teams.Health, error) {
-			health, err := s.Catalog.Health(ctx, editorOf(ctx), sh.ref(in.ID))
-			return health, s.problem(ctx, err)
-		})
+		func(ctx context.Context, in *ByID) (teams.Health, error) { return s.MemberHealth(ctx, sh.ref(in.ID)) })
 }
 
 func (sh shelf) create(ctx context.Context, in *createItemInput) (teams.Item, error) {

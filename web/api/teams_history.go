@@ -58,8 +58,8 @@ func (sh shelf) historyRoutes() {
 		})
 	serve(api, sh.route(access.Operator, http.MethodGet, "/{id}/diff", "diff", "List the fields that differ between two of the %s's revisions"),
 		func(ctx context.Context, in *diffInput) (differenceList, error) {
-			differences, err := s.Catalog.Diff(ctx, editorOf(ctx), sh.ref(in.ID), in.From, cmp.Or(in.To, in.From+1))
-			return differenceList{differences}, s.problem(ctx, err)
+			differences, err := s.Diff(ctx, sh.ref(in.ID), in.From, cmp.Or(in.To, in.From+1))
+			return differenceList{differences}, err
 		})
 }
 
@@ -67,4 +67,10 @@ func (sh shelf) historyRoutes() {
 func (s *Service) Revisions(ctx context.Context, ref teams.Ref, before int64) ([]teams.Revision, error) {
 	revisions, err := s.Catalog.Revisions(ctx, editorOf(ctx), ref, before)
 	return revisions, s.problem(ctx, err)
+}
+
+// Diff lists what changed from one revision to another.
+func (s *Service) Diff(ctx context.Context, ref teams.Ref, from, to int64) ([]teams.Difference, error) {
+	differences, err := s.Catalog.Diff(ctx, editorOf(ctx), ref, from, to)
+	return differences, s.problem(ctx, err)
 }

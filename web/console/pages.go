@@ -11,6 +11,20 @@ func pages() []page {
 	return []page{
 		// Path, least role, title, section, topic, template, view.
 		{"", everyone, "Sessions", inSessions, "sessions", "sessions", view(console.sessionList)},
+		{"/sessions/{id}", everyone, "Session", inSessions, "session", "session", view(console.session)},
+		{"/runs", everyone, "Runs", inRuns, "runs", "runs", view(console.runList)},
+		{"/runs/{id}", everyone, "Run", inRuns, "runs", "run", view(console.runPage)},
+		{"/teams", everyone, "Teams", inTeams, "library", "library", view(console.library)},
+		{"/agents", everyone, "Agents", inTeams, "library", "library", view(console.library)},
+		{"/templates", everyone, "Templates", inTeams, "library", "templates", view(console.teamTemplates)},
+		{"/teams/{id}", everyone, "Team", inTeams, "team", "team", view(console.itemEditor)},
+		{"/teams/{id}/try", everyone, "Team", inTeams, "team", "try", view(console.itemChat)},
+		{"/teams/{id}/health", everyone, "Team", inTeams, "team", "health", view(console.itemHealth)},
+		{"/teams/{id}/history", everyone, "Team", inTeams, "team", "history", view(console.itemHistory)},
+		{"/agents/{id}", everyone, "Agent", inTeams, "team", "agent", view(console.itemEditor)},
+		{"/agents/{id}/try", everyone, "Agent", inTeams, "team", "try", view(console.itemChat)},
+		{"/agents/{id}/health", everyone, "Agent", inTeams, "team", "health", view(console.itemHealth)},
+		{"/agents/{id}/history", everyone, "Agent", inTeams, "team", "history", view(console.itemHistory)},
 	}
 }
 
