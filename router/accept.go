@@ -41,8 +41,8 @@ func (rt *route) Accept(ctx context.Context, messages ...channels.Message) error
 		if i < 0 {
 			i, arrivals = len(arrivals), append(arrivals, arrival{Arrival: sessions.Arrival{Session: id, Aside: true}})
 		}
-		it := item{Message: m}
-		if a := m.Attachment; a != nil && a.Data != nil {
+		it := bounded(m)
+		if a := it.Attachment; a != nil && a.Data != nil {
 			it.Files = []conversation.File{keep(&arrivals[i].Blobs, fileOf(*a, a.Data))}
 		}
 		if err := arrivals[i].add(m.From, it); err != nil {
@@ -61,7 +61,7 @@ func (a *arrival) add(from conversation.Contact, it item) error {
 	if a.Aside || it.fromCustomer() {
 		a.Contact, a.Aside = from, !it.fromCustomer()
 	}
-	if it.Kind == channels.Staff {
+	if it.overrules() {
 		a.urgency = overruling
 	} else if it.fromCustomer() {
 		a.urgency = max(a.urgency, joining)

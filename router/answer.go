@@ -20,7 +20,7 @@ type answering struct {
 
 // answer runs one turn on the front of the inbox, and commits it.
 func (w *worker) answer() error {
-	defer w.showTyping(w.ctx)()
+	defer w.showTyping()()
 	for a := (answering{}); !w.released && w.ctx.Err() == nil && !w.overruled(&w.state, 0); {
 		n, err := w.readBatch()
 		if err == nil {
@@ -34,6 +34,9 @@ func (w *worker) answer() error {
 		if a.compose(n) {
 			done, err = a.conclude()
 		} else if w.ctx.Err() == nil {
+			if w.state.Begun != nil {
+				a.run = nil // it is resumed: a fresh draft would repeat its side effects
+			}
 			_, err = w.write(sessions.Change{State: w.state}) // to read the inbox again
 		}
 		if done || err != nil {
@@ -69,7 +72,7 @@ func (a *answering) conclude() (done bool, err error) {
 func (a *answering) compose(n int) bool {
 	w := a.w
 	if n > 0 && w.inbox[0].Decision != nil {
-		return a.carryOut(&w.inbox[0])
+		return a.carryOut(w.inbox[0].Decision)
 	}
 	h := a.hear(n)
 	question := agents.Turn{Lines: a.visible()}
@@ -78,6 +81,9 @@ func (a *answering) compose(n int) bool {
 	}
 	if h.unreadable {
 		a.tell(texts.Unreadable)
+	}
+	if h.cut {
+		a.tell(texts.Guardrail)
 	}
 	if h.person {
 		a.wantPerson(a.lately())
@@ -132,6 +138,8 @@ func (a *answering) declines() bool {
 		s.Cancelled = slices.DeleteFunc(slices.Clone(s.Cancelled), func(p int64) bool { return p <= position })
 	case kill == agents.Stopped || kill == agents.Closed && !ongoing:
 		record.Problem, told = "the team is switched off", "closed"
+	case s.Begun == nil && w.flooded(0):
+		record.Status, record.Problem, told, text = conversation.Limited, tooMany, "flood", texts.Guardrail
 	case ongoing:
 		return false
 	default:
@@ -142,6 +150,9 @@ func (a *answering) declines() bool {
 	}
 	a.abandon()
 	a.unanswered(record.Problem)
+	if record.Problem == tooMany {
+		a.hide(func(conversation.Line) bool { return true }) // or the model would be paid to summarise them
+	}
 	if s.Told != told || told == "" || w.route.Name == API {
 		a.tell(text)
 	}

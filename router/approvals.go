@@ -36,6 +36,9 @@ func SessionOf(id string) sessions.ID {
 // Approvals lists the open approvals of up to limit sessions that match a filter.
 func (r *Router) Approvals(ctx context.Context, filter Filter, after sessions.Cursor, limit int) (open []Approval, next sessions.Cursor, _ error) {
 	page, next, err := r.scan(ctx, approvalList, r.matcher(filter), after, limit)
+	if err != nil {
+		return nil, next, err
+	}
 	for _, s := range page {
 		if s.Inbox.Len() > 0 { // it may hold a decision
 			if s, err = r.store.Get(ctx, s.ID); errors.Is(err, sessions.ErrNotFound) {
@@ -46,10 +49,7 @@ func (r *Router) Approvals(ctx context.Context, filter Filter, after sessions.Cu
 		}
 		open = append(open, r.undecided(s)...)
 	}
-	if errors.Is(err, sessions.ErrNotFound) {
-		err = nil
-	}
-	return open, next, err
+	return open, next, nil
 }
 
 func (r *Router) undecided(s sessions.Session) (open []Approval) {
@@ -68,6 +68,9 @@ func (r *Router) undecided(s sessions.Session) (open []Approval) {
 
 // Decide approves or refuses a call. The first decision stands. The note is for the agent.
 func (r *Router) Decide(ctx context.Context, id string, approved bool, note, by string) error {
+	if err := checkText("note", note); err != nil {
+		return err
+	}
 	_, own, _ := strings.Cut(id, "-")
 	session, err := r.store.Get(ctx, SessionOf(id))
 	switch {
@@ -87,20 +90,12 @@ func (r *Router) Decide(ctx context.Context, id string, approved bool, note, by 
 }
 
 // carryOut is compose for a decision: an approved call is made, and its agent tells the customer.
-func (a *answering) carryOut(it *item) bool {
-	d, s := it.Decision, &a.State
-	a.Consume = 1
-	i := slices.IndexFunc(s.Approvals, func(open conversation.Approval) bool { return open.ID == d.Approval })
-	if i < 0 {
-		a.note("A decision came for an approval that had been cancelled.")
+func (a *answering) carryOut(d *decision) bool {
+	s := &a.State
+	approval, open := a.takeDecision()
+	if !open {
 		return true
 	}
-	approval, verdict := s.Approvals[i], " refused"
-	s.Approvals = slices.Delete(slices.Clone(s.Approvals), i, i+1)
-	if d.Approved {
-		verdict, s.Unsure = " approved", slices.DeleteFunc(slices.Clone(s.Unsure), func(tool string) bool { return tool == approval.Tool })
-	}
-	a.note(d.By + verdict + " the call of " + approval.Tool + ".")
 	if a.w.team.Service.Switch == agents.Stopped {
 		a.abandon()
 		s.Problem = "the team was stopped before it acted on a decision"
@@ -114,12 +109,35 @@ func (a *answering) carryOut(it *item) bool {
 	case silent:
 		a.consequences(answer)
 		a.attach(answer.Record)
-		a.handFiles(answer.Files)
+		a.Lines[len(a.Lines)-1].Files = answer.Files // for the person who has the session
 	default:
 		a.settle(answer, s.Lines)
 	}
 	return true
 }
 
-// handFiles leaves a call's files with the person who has the session.
-func (t *turn) handFiles(files []conversation.File) { t.Lines[len(t.Lines)-1].Files = files }
+// closeDecision keeps a decision whose run is abandoned from being carried out a second time.
+func (t *turn) closeDecision(begun *sessions.Begun) {
+	if begun.Messages > 0 && t.Consume == 0 && t.w.inbox[0].Decision != nil {
+		t.takeDecision()
+		t.State.Problem = "an approved call was begun, and the customer was not told what came of it"
+	}
+}
+
+// takeDecision consumes the decision at the front of the inbox, and closes its approval if that is still open.
+func (t *turn) takeDecision() (_ conversation.Approval, open bool) {
+	d, s := t.w.inbox[0].Decision, &t.State
+	t.Consume = 1
+	i := slices.IndexFunc(s.Approvals, func(open conversation.Approval) bool { return open.ID == d.Approval })
+	if i < 0 {
+		t.note("A decision came for an approval that had been cancelled.")
+		return conversation.Approval{}, false
+	}
+	approval, verdict := s.Approvals[i], " refused"
+	s.Approvals = slices.Delete(slices.Clone(s.Approvals), i, i+1)
+	if d.Approved {
+		verdict, s.Unsure = " approved", slices.DeleteFunc(slices.Clone(s.Unsure), func(tool string) bool { return tool == approval.Tool })
+	}
+	t.note(d.By + verdict + " the call of " + approval.Tool + ".")
+	return approval, true
+}

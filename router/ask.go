@@ -50,6 +50,7 @@ type Destination struct {
 type request struct {
 	Caller     string              `json:"caller"` // random; names the call that waits for it
 	Key        string              `json:"key,omitempty"`
+	User       string              `json:"user,omitempty"`
 	History    []conversation.Line `json:"history,omitempty"`
 	Unattended bool                `json:"unattended,omitempty"`
 	Deliver    *Destination        `json:"deliver,omitempty"`
@@ -81,12 +82,15 @@ func (r *Router) Ask(ctx context.Context, q Question, progress Progress) (*Call,
 	if r.options.Teams.Team(q.Team) == nil {
 		return nil, NotFound("agent or team")
 	}
+	if err := checkText("message", q.Text); err != nil {
+		return nil, err
+	}
 	call := &Call{router: r, name: rand.Text(), progress: progress, lines: make(chan []conversation.Line, 1)}
 	r.callers.Store(call.name, call)
 	contact := conversation.Contact{Address: AddressOf(q.Team, q.Caller, q.Session), Username: q.User}
 	it := item{
 		Message: channels.Message{Text: strings.TrimSpace(q.Text)},
-		Request: &request{Caller: call.name, Key: q.Key, History: q.History, Unattended: q.Unattended, Deliver: q.Deliver},
+		Request: &request{Caller: call.name, User: q.User, Key: q.Key, History: q.History, Unattended: q.Unattended, Deliver: q.Deliver},
 	}
 	if q.Key != "" {
 		it.ID = "run:" + q.Key

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"switchboard/channels"
 	"switchboard/sessions"
 )
 
@@ -82,7 +81,7 @@ func (w *worker) mayDo(next chore, due time.Time) bool {
 // overruled reports whether the inbox holds words of a person who has not yet been given the session.
 func (w *worker) overruled(state *sessions.State, consumed int) bool {
 	for i := consumed; i < len(w.inbox); i++ {
-		if w.inbox[i].Kind == channels.Staff && !w.forPerson(state, i) {
+		if w.inbox[i].overrules() && !w.forPerson(state, i) {
 			return true
 		}
 	}
@@ -97,7 +96,7 @@ func (w *worker) forPerson(state *sessions.State, i int) bool {
 // turnDue is when the session next has a turn, if it has one. The zero time is at once.
 func (w *worker) turnDue(state *sessions.State, consumed int) (_ time.Time, ok bool) {
 	switch waiting := w.backlog() > consumed; {
-	case state.Begun != nil, waiting && (w.forPerson(state, consumed) || consumed < len(w.inbox) && w.inbox[consumed].aside()):
+	case state.Begun != nil, w.flooded(consumed), waiting && (w.forPerson(state, consumed) || consumed < len(w.inbox) && w.inbox[consumed].aside()):
 		return time.Time{}, true
 	case waiting:
 		return later(w.nextTurn(state), w.quietAt(consumed)), true

@@ -44,13 +44,15 @@ func (w *worker) setAside(guilty chore) error {
 		return w.giveUp(crashedTooOften)
 	case posting:
 		i := nextPost(state.Posts)
-		state.Posts = slices.Delete(slices.Clone(state.Posts), i, i+1)
+		state.Posts, state.Problem = slices.Delete(slices.Clone(state.Posts), i, i+1), postLost+crashedTooOften
 	case remembering:
 		state.Memory = sessions.Memory{Summary: state.Memory.Summary, End: state.Window}
 	default:
 		return w.change(func(t *turn) error {
-			t.hear(w.batch())
 			t.abandon()
+			if n := w.batch(); n > 0 && t.Consume == 0 {
+				t.discard(n)
+			}
 			t.unanswered(crashedTooOften)
 			t.tell(texts.Fallback)
 			// Or the next prompt would hold it again.
@@ -59,4 +61,17 @@ func (w *worker) setAside(guilty chore) error {
 		})
 	}
 	return w.update(state)
+}
+
+// discard consumes items without acting on them.
+func (t *turn) discard(n int) {
+	switch front := &t.w.inbox[0]; {
+	case front.Decision != nil:
+		t.takeDecision()
+	case front.aside():
+		t.Consume = 1
+		t.add(front.line()).Problem = crashedTooOften
+	default:
+		t.hear(n)
+	}
 }

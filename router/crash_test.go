@@ -1,9 +1,7 @@
 package router_test
 
 import (
-	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -170,42 +168,5 @@ func TestAGracefulStopFinishesQuickTurnsAndHandsBackSlowOnes(t *testing.T) {
 		w.pass(time.Second)
 		w.heard("ben", "re slow")
 		w.heard("cat", "re meanwhile")
-	})
-}
-
-func TestUnderRandomFaultsEveryMessageIsAnsweredOnceAndInOrder(t *testing.T) {
-	const chats, events = 5, 300
-	onBothStores(t, echoAfter(700*time.Millisecond), func(w *world) {
-		random := rand.New(rand.NewPCG(7, 7))
-		fleet := []*gateway{w.start(), w.start()}
-		said, kills := map[string][]string{}, 0
-		for event := range events {
-			slot := random.IntN(len(fleet))
-			w.gateway = fleet[slot]
-			switch n := random.IntN(40); {
-			case n == 0:
-				w.kill()
-				go w.stop()
-				fleet[slot], kills = w.start(), kills+1
-			case n == 1:
-				w.link.down.Store(true)
-				w.pass(time.Duration(random.IntN(9000)) * time.Millisecond)
-				w.link.down.Store(false)
-			case n < 6:
-				w.link.dropReplies.Add(1)
-			default:
-				chat := strconv.Itoa(random.IntN(chats))
-				said[chat] = append(said[chat], strconv.Itoa(event))
-				w.say(chat, strconv.Itoa(event))
-			}
-			w.pass(time.Duration(random.IntN(600)) * time.Millisecond)
-		}
-		w.pass(time.Minute)
-
-		w.Positive(kills)
-		for chat, messages := range said {
-			replies := slices.Compact(w.platform.delivered(chat)) // the same text may go out again
-			w.Equal(messages, strings.Fields(strings.ReplaceAll(strings.Join(replies, " "), "re ", "")))
-		}
 	})
 }

@@ -40,7 +40,7 @@ func (a *answering) draft(question agents.Turn, paused *sessions.Paused) agents.
 
 	s := &a.State
 	question.Handling, question.Summary, question.Approvals, question.Unsure = s.Handling, s.Memory.Summary, s.Approvals, s.Unsure
-	question.Customer, question.Language, question.LeadOnly = w.customer(), w.contact.Language, w.route.LeadOnly
+	question.Customer, question.Language, question.LeadOnly = a.customer(), w.contact.Language, w.route.LeadOnly
 	question.Desk = desk{w, w.team, a.Consume}
 	if w.team.Service.Escalation != nil && !question.Unattended {
 		question.PersonPromise = a.promise()
@@ -55,15 +55,12 @@ func (a *answering) draft(question agents.Turn, paused *sessions.Paused) agents.
 }
 
 // customer is who tools are told that they act for. In a group that is nobody.
-func (w *worker) customer() agents.Customer {
-	c := agents.Customer{Channel: w.route.Name, Attributes: w.state.Attributes}
-	switch {
-	case w.route.Name == API:
-		c.ID = w.contact.Username
-	case !w.contact.Group:
-		c.ID, c.Name, c.Phone = w.contact.Chat, w.contact.Name, w.contact.Phone
+func (t *turn) customer() agents.Customer {
+	w := t.w
+	if t.Consume > 0 && w.inbox[0].Request != nil { // the contact's user may be that of a run before or behind it
+		return agents.Customer{Channel: w.route.Name, ID: w.inbox[0].Request.User, Attributes: w.state.Attributes}
 	}
-	return c
+	return Summary{Contact: w.contact, Attributes: w.state.Attributes}.Customer()
 }
 
 // desk is a worker's agents.Desk for a turn on some items of the inbox.

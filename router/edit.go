@@ -12,11 +12,12 @@ import (
 // Any draft is dropped. The session is released even if the change is refused.
 func (r *Router) edit(ctx context.Context, id sessions.ID, change func(*turn) error) error {
 	const tries = 3 // another operator may seize it from us
-	for try := 1; ; try++ {
-		if err := r.editOnce(ctx, id, change); !errors.Is(err, sessions.ErrLeaseLost) || try == tries {
+	for range tries {
+		if err := r.editOnce(ctx, id, change); !errors.Is(err, sessions.ErrLeaseLost) {
 			return err
 		}
 	}
+	return Conflict("others are changing this session right now: try again")
 }
 
 func (r *Router) editOnce(ctx context.Context, id sessions.ID, change func(*turn) error) error {
@@ -73,14 +74,12 @@ func (r *Router) Reassign(ctx context.Context, id sessions.ID, agent, by string)
 		if err := checkMember(t.w.team, agent); err != nil {
 			return err
 		}
+		t.abandon() // or the run would keep the session for its own agent
 		t.State.Handling = agent
 		t.note(by + " gave the conversation to " + t.w.team.NameOf(agent) + ".")
 		return nil
 	})
 }
-
-// MaxAttributes is how many attributes a session may have.
-const MaxAttributes = 50
 
 // SetAttributes changes facts that tools are told of the customer. An empty value removes one.
 func (r *Router) SetAttributes(ctx context.Context, id sessions.ID, attributes map[string]string) error {
@@ -91,8 +90,9 @@ func (t *turn) setAttributes(attributes map[string]string) error {
 	all := map[string]string{}
 	maps.Copy(all, t.State.Attributes)
 	maps.Copy(all, attributes)
-	if maps.DeleteFunc(all, func(_, value string) bool { return value == "" }); len(all) > MaxAttributes {
-		return Invalid{"attributes", "a session has at most 50"}
+	maps.DeleteFunc(all, func(_, value string) bool { return value == "" })
+	if err := checkAttributes(all); err != nil {
+		return err
 	}
 	t.State.Attributes = all
 	return nil

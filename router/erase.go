@@ -54,7 +54,12 @@ func (r *Router) eraseExpired(ctx context.Context) error {
 			return err
 		}
 		for _, s := range expired {
-			if err := r.erase(ctx, s.ID); err != nil && !errors.Is(err, sessions.ErrNotFound) {
+			// Erasing those before it took time, in which the customer may have come back.
+			now, err := r.store.Get(ctx, s.ID)
+			if err == nil && now.LastMessage.Equal(s.LastMessage) {
+				err = r.erase(ctx, s.ID)
+			}
+			if err != nil && !errors.Is(err, sessions.ErrNotFound) {
 				return err
 			}
 		}

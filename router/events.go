@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"log/slog"
@@ -73,6 +74,9 @@ func (t *turn) alert(e Event) {
 	}
 }
 
+// maxPosts is how many posts a session keeps for a destination that is down.
+const maxPosts = 200
+
 func (t *turn) queue(to string, e Event) {
 	w := t.w
 	e.Channel, e.Session, e.ChatID, e.Customer = w.route.Name, w.lease.Session, w.contact.Chat, w.contact.Name
@@ -80,16 +84,19 @@ func (t *turn) queue(to string, e Event) {
 		e.Link = w.options.Link(e.Session)
 	}
 	body, _ := json.Marshal(e.stamped(w.team)) // texts, numbers and a time
-	if t.State.Posts = append(slices.Clip(t.State.Posts), sessions.Post{To: to, Body: body}); len(t.State.Posts) > maxPosts {
+	posts := append(slices.Clone(t.State.Posts), sessions.Post{To: to, Body: body})
+	if same := slices.DeleteFunc(slices.Clone(posts), func(p sessions.Post) bool { return p.To != to }); len(same) > maxPosts {
 		w.report(slog.LevelError, "a post was dropped, because too many wait")
-		t.State.Posts = t.State.Posts[1:]
+		oldest := slices.IndexFunc(posts, func(p sessions.Post) bool { return p.To == to })
+		posts, t.State.Problem = slices.Delete(posts, oldest, oldest+1), cmp.Or(t.State.Problem, postLost+"too many were waiting")
 	}
+	t.State.Posts = posts
 }
 
 // publish queues the news of a run.
 func (a *answering) publish(asked *request) {
 	reply := a.Lines[len(a.Lines)-1]
-	if reply.Role == conversation.Customer || reply.Role == conversation.Note {
+	if !isReply(reply) {
 		reply.Text = ""
 	}
 	if asked != nil && asked.Deliver != nil && a.record.Status == conversation.Completed {

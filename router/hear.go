@@ -27,8 +27,8 @@ func (w *worker) batch() int {
 
 // hearing is what the customer's messages in a turn ask for.
 type hearing struct {
-	words                            bool // for the agents
-	start, reset, person, unreadable bool
+	words                                 bool // for the agents
+	start, reset, person, unreadable, cut bool
 }
 
 // hear writes the first n items of the inbox into the transcript.
@@ -45,22 +45,25 @@ func (t *turn) hear(n int) (h hearing) {
 		reading := t.w.readings[t.w.first+int64(i)]
 		reading.fill(line)
 		if t.State.Ref = cmp.Or(it.Ref, t.State.Ref); it.Kind == channels.Staff {
+			line.Problem = "" // that agents cannot read its file does not mean that it failed to arrive
 			t.staffWrote()
 			continue
 		}
 		t.State.Heard = later(t.State.Heard, it.sent())
 		if !t.holds(it, line) {
-			h.add(it, reading.problem != "", t)
+			h.add(it, line, t)
 		}
 	}
 	return h
 }
 
+const notAnswered = "a message was not answered: "
+
 // holds keeps a message from the agents, if the channel or its lists say so.
 func (t *turn) holds(it *item, line *conversation.Line) bool {
 	why := t.w.route.door.refusal(t.w.contact, it.Author)
 	if why == "" && it.Hold != "" && !t.w.contact.Group {
-		t.State.Problem = "a message was not answered: " + it.Hold
+		t.State.Problem = notAnswered + it.Hold
 	}
 	if why = cmp.Or(why, it.Hold); why != "" {
 		line.Problem, line.Hidden = why, true
@@ -68,8 +71,11 @@ func (t *turn) holds(it *item, line *conversation.Line) bool {
 	return line.Hidden
 }
 
-func (h *hearing) add(it *item, unread bool, t *turn) {
-	switch {
+func (h *hearing) add(it *item, line *conversation.Line, t *turn) {
+	switch unread := line.Problem != ""; {
+	case it.Cut:
+		h.cut, line.Hidden, line.Problem = true, true, tooLong+", so only its start was kept"
+		t.State.Problem = notAnswered + tooLong
 	case it.Kind == channels.Start:
 		h.start = true
 	case it.Kind == channels.Reset:

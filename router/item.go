@@ -15,6 +15,7 @@ import (
 type item struct {
 	channels.Message
 	Files []conversation.File `json:"files,omitempty"` // their bytes were stored with it
+	Cut   bool                `json:"cut,omitempty"`   // its text was longer than MaxText
 
 	Request     *request     `json:"request,omitempty"` // beside words that came through the API
 	Outbound    *outbound    `json:"outbound,omitempty"`
@@ -39,6 +40,9 @@ func (it *item) aside() bool {
 }
 
 func (it *item) fromCustomer() bool { return !it.aside() && it.Kind != channels.Staff }
+
+// overrules reports whether it takes the session from the bot. One that is held, such as for its age, does not.
+func (it *item) overrules() bool { return it.Kind == channels.Staff && it.Hold == "" }
 
 // alone reports whether it takes a turn to itself.
 func (it *item) alone() bool { return it.aside() || it.Request != nil || it.Kind == channels.Reset }

@@ -53,7 +53,7 @@ func (w *worker) weight(a *channels.Attachment) int {
 // readBatch reads the attachments of the next batch, and returns its length. Each is stored at once, to leave memory.
 func (w *worker) readBatch() (int, error) {
 	for i, n := 0, w.batch(); ; i++ {
-		if i >= n {
+		if i >= n || w.flooded(0) && w.state.Begun == nil {
 			return n, nil
 		}
 		it, position := w.inbox[i], w.first+int64(i)
@@ -106,10 +106,10 @@ func (w *worker) fetch(ctx context.Context, it *item) ([]byte, error) {
 	switch {
 	case len(it.Files) > 0:
 		return w.blob(ctx, it.Files[0].ID)
-	case !fetches:
-		return nil, errors.New("the channel cannot fetch it")
 	case it.Attachment.Size > conversation.MaxFileSize:
 		return nil, errTooLarge
+	case !fetches:
+		return nil, errors.New("the channel cannot fetch it")
 	}
 	return backoff.Retry(ctx, func() ([]byte, error) {
 		body, err := fetcher.Fetch(ctx, *it.Attachment)

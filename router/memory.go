@@ -2,7 +2,7 @@ package router
 
 import (
 	"log/slog"
-	"time"
+	"slices"
 
 	"switchboard/agents"
 	"switchboard/conversation"
@@ -41,6 +41,10 @@ func (w *worker) tendMemory() error {
 	if err != nil {
 		return err
 	}
+	lines = slices.DeleteFunc(lines, func(l conversation.Line) bool { return l.Hidden })
+	if len(lines) == 0 {
+		memory.End = max(memory.End, w.state.Window)
+	}
 	if memory.Due = len(lines) > 0 && w.team.Service.Switch == ""; memory.Due {
 		w.summarise(windowful(lines, w.team.Limits.WindowChars))
 	}
@@ -65,16 +69,9 @@ func (w *worker) summarise(lines []conversation.Line) {
 
 // remember waits for the summary, or for something more urgent.
 func (w *worker) remember() error {
-	ctx, stop := w.inSpareTime()
-	defer stop()
-	if s := w.summarising; s != nil {
-		select {
-		case <-s.done:
-			w.state.Crashes = 0
-			return nil
-		case <-ctx.Done():
-		case <-time.After(tick): // a retry may have become due
-		}
+	if s := w.summarising; s != nil && w.await(remembering, s.done) {
+		w.state.Crashes = 0
+		return nil
 	}
 	return w.update(w.state)
 }

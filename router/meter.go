@@ -33,13 +33,14 @@ type meter struct {
 }
 
 type ledger struct {
-	load    sync.Once
-	own     Tally
-	others  conversation.Usage
-	dirty   bool
-	synced  time.Time
-	used    time.Time
-	reached bool // a limit
+	load       sync.Once
+	exchanging sync.Mutex // or an older count could be stored over a newer one
+	own        Tally
+	others     conversation.Usage
+	dirty      bool
+	synced     time.Time
+	used       time.Time
+	reached    bool // a limit
 }
 
 func newMeter(store sessions.Store, writer string) *meter {
@@ -110,6 +111,8 @@ func (m *meter) sync(ctx context.Context) {
 }
 
 func (m *meter) exchange(ctx context.Context, l *ledger) {
+	l.exchanging.Lock()
+	defer l.exchanging.Unlock()
 	m.mu.Lock()
 	prefix, dirty := l.own.Day+"/"+l.own.Team+"/", l.dirty
 	body, err := json.Marshal(l.own)

@@ -1,12 +1,18 @@
 package router_test
 
 import (
+	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"switchboard/agents"
+	fake "switchboard/agents/agentstest"
+	"switchboard/channels"
 	"switchboard/router"
 	"switchboard/sessions"
+	"switchboard/texts"
 )
 
 func TestOperatorsSeeWhoIsHandlingEachSession(t *testing.T) {
@@ -86,5 +92,115 @@ func TestAChannelsProblemIsShownUntilItPasses(t *testing.T) {
 		w.Equal("bad token", w.Channels(w.t.Context())[0].Problem)
 		w.inbox.Report(nil)
 		w.Empty(w.Channels(w.t.Context())[0].Problem)
+	})
+}
+
+func TestAMessageThatTheModelFailedOnCanBeRetriedUntilItIsAnswered(t *testing.T) {
+	script := func() fake.Script {
+		var calls atomic.Int64
+		return func(p fake.Prompt) fake.Reply {
+			if calls.Add(1) <= 2 {
+				return modelDown()(p)
+			}
+			return fake.Say("re " + p.Last())
+		}
+	}
+	onBothStores(t, script, func(w *world) {
+		w.start()
+		w.say("ana", "hi")
+		w.must(w.Retry(w.ctx(), id("ana"), 0))
+		w.must(w.Retry(w.ctx(), id("ana"), 0))
+
+		w.heard("ana", text(texts.Fallback), text(texts.Fallback), "re hi")
+		w.Equal([]string{"hi"}, w.models.Latest().Texts())
+		w.Empty(w.transcript("ana").Problem)
+		w.ErrorAs(w.Retry(w.ctx(), id("ana"), 0), new(router.Conflict))
+		w.ErrorIs(w.Retry(w.ctx(), id("ana"), 99), sessions.ErrNotFound)
+		w.ErrorIs(w.Retry(w.ctx(), id("ana"), -1), sessions.ErrNotFound)
+	})
+}
+
+func TestAnUndeliveredReplyCanBeSentAgain(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.platform.onSend(refuseOnce("re hi", &channels.SendError{Failure: channels.Permanent, Err: errors.New("blocked")}))
+		w.start()
+		w.say("ana", "hi")
+		w.must(w.Retry(w.ctx(), id("ana"), 1))
+
+		w.heard("ana", "re hi")
+		w.Len(w.models.Prompts(), 1)
+		w.Equal(channels.Sent, w.transcript("ana").Entries[1].Delivery)
+	})
+}
+
+func TestReassigningGivesEvenADraftToAnotherAgent(t *testing.T) {
+	onBothStores(t, obliging(time.Second), func(w *world) {
+		book := w.give("book", agents.Write)
+		w.start()
+		w.say("ana", "book Monday")
+		w.pass(1500 * time.Millisecond)
+		w.ErrorAs(w.Reassign(w.ctx(), id("ana"), "nobody", "Eva"), new(router.Invalid))
+		w.must(w.Reassign(w.ctx(), id("ana"), "admin", "Eva"))
+		w.pass(5 * time.Second)
+
+		w.heard("ana", "re book Monday")
+		w.Equal("admin", w.transcript("ana").Handling)
+		w.Len(book.Calls(), 1)
+	})
+}
+
+func TestRetentionErasesSilentSessionsButNotOneThatComesBackMeanwhile(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.options.Retention = 90 * time.Second
+		w.options.Erasing = func(context.Context, sessions.ID) error {
+			time.Sleep(time.Second)
+			return nil
+		}
+		w.start()
+		w.say("returning", "hi")
+		w.pass(time.Second)
+		w.say("silent", "hi")
+		w.pass(59 * time.Second)
+		w.say("recent", "hi")
+		w.pass(60500 * time.Millisecond)
+		w.say("returning", "again")
+		w.pass(5 * time.Second)
+
+		w.Equal([]string{"returning", "recent"}, w.list(router.Filter{}))
+	})
+}
+
+func TestAClosedTeamKeepsMessagesAndTellsEachCustomerOnce(t *testing.T) {
+	onBothStores(t, echoAfter(3*time.Second), func(w *world) {
+		w.start()
+		w.say("ana", "running")
+		w.flip(agents.Closed)
+		w.say("ben", "one")
+		w.say("ben", "two")
+		w.pass(3 * time.Second)
+		w.heard("ana", "re running")
+		w.Equal([]string{"ben"}, w.list(router.Filter{NeedsPerson: true}))
+		w.Equal("the team is switched off", w.transcript("ben").Entries[2].Problem)
+
+		w.flip("")
+		w.say("ben", "three")
+		w.pass(3 * time.Second)
+		w.heard("ben", text(texts.Closed), "re two\nthree")
+	})
+}
+
+func TestAStoppedTeamEndsItsRunsAndMakesNoApprovedCall(t *testing.T) {
+	onBothStores(t, obliging(3*time.Second), func(w *world) {
+		refund := w.give("refund", agents.Critical)
+		w.start()
+		w.say("ben", "refund 10")
+		w.pass(6 * time.Second)
+		w.say("ana", "running")
+		w.flip(agents.Stopped)
+		w.pass(time.Second)
+
+		w.heard("ana", text(texts.Stopped))
+		w.ErrorAs(w.Decide(w.ctx(), w.approvals()[0].ID, true, "", "Eva"), new(router.Conflict))
+		w.Empty(refund.Calls())
 	})
 }

@@ -32,6 +32,9 @@ type outbound struct {
 	Author     string            `json:"author,omitempty"`
 }
 
+// templateMark starts the line of a template that was given no text.
+const templateMark = "[template "
+
 // Written is what became of an Outbound.
 type Written struct {
 	Session   sessions.ID
@@ -96,6 +99,9 @@ func (r *Router) write(ctx context.Context, id sessions.ID, to conversation.Cont
 }
 
 func (rt *route) outboundItem(to conversation.Contact, m Outbound) (it item, blobs []sessions.Blob, err error) {
+	if err := cmp.Or(checkText("text", m.Text), checkAttributes(m.Attributes)); err != nil {
+		return it, nil, err
+	}
 	if it.Text = strings.TrimSpace(m.Text); m.Key != "" {
 		it.ID = "outbound:" + m.Key
 	}
@@ -115,7 +121,7 @@ func (rt *route) outboundItem(to conversation.Contact, m Outbound) (it item, blo
 	case m.Template != nil && !takesTemplates:
 		return it, nil, Invalid{"template", "this channel has no templates: send a text"}
 	case m.Template != nil:
-		it.Text = cmp.Or(it.Text, strings.TrimSpace("[template "+m.Template.Name+"] "+strings.Join(m.Template.Parameters, ", ")))
+		it.Text = cmp.Or(it.Text, strings.TrimSpace(templateMark+m.Template.Name+"] "+strings.Join(m.Template.Parameters, ", ")))
 		if it.Outbound.Payload, err = templater.FormatTemplate(*m.Template); err != nil {
 			return it, nil, blame("template", err)
 		}

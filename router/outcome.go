@@ -34,17 +34,16 @@ func itemOf(runID string) int64 {
 func outcomeOf(id string, lines []conversation.Line) Outcome {
 	o := Outcome{ID: id, Run: conversation.Run{Status: conversation.Waiting}} // with no run, it is for a person to answer
 	for _, line := range lines {
-		if line.Item != itemOf(id) {
-			continue
-		}
-		if line.Run != nil {
+		// A note, or the history of the next question, may bear the item of a run that has ended.
+		open := o.Run.Status == conversation.Waiting
+		switch {
+		case line.Item != itemOf(id):
+		case line.Run != nil && (line.Role == conversation.Agent || line.Role == conversation.Gateway):
+			o.Run, o.Text, o.Files = *line.Run, line.Text, line.Files
+		case line.Run != nil && open:
 			o.Run, o.Text, o.Files = *line.Run, "", nil
-		}
-		if line.Role == conversation.Agent || line.Role == conversation.Gateway {
-			o.Text, o.Files = line.Text, line.Files
-		}
-		if line.Role == conversation.Gateway && line.Run == nil {
-			o.Run.Status = conversation.Completed
+		case line.Role == conversation.Gateway && open:
+			o.Run.Status, o.Text = conversation.Completed, line.Text
 		}
 	}
 	return o
@@ -104,6 +103,7 @@ func (r *Router) Cancel(ctx context.Context, id string) error {
 	}
 	return r.edit(ctx, outcome.Session.ID, func(t *turn) error {
 		switch item, s := itemOf(id), &t.State; {
+		case slices.Contains(s.Cancelled, item):
 		case item > t.w.first:
 			s.Cancelled = append(slices.Clip(s.Cancelled), item)
 		case s.Paused != nil && s.Paused.Item == item:

@@ -20,7 +20,9 @@ func (w *worker) nextTurn(state *sessions.State) time.Time {
 
 // refilledAfterTurn is when the bucket is full again, if a turn is taken now.
 func (w *worker) refilledAfterTurn() time.Time {
-	return later(time.Now(), w.state.Refilled).Add(w.turnInterval())
+	now := time.Now()
+	// A turn that did not wait for the bucket leaves it no more than empty.
+	return now.Add(min(max(w.state.Refilled.Sub(now), 0)+w.turnInterval(), time.Minute))
 }
 
 // quietAt is when the debounce, or an album's wait for its other photos, ends for the messages after the consumed ones.

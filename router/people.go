@@ -19,11 +19,12 @@ func (r *Router) TakeOver(ctx context.Context, id sessions.ID, by string) error 
 
 func (t *turn) takeOver(note string) error {
 	s := &t.State
-	if s.HumanUntil.IsZero() {
+	begins := s.HumanUntil.IsZero()
+	s.HumanUntil, s.Wanted, s.Problem = time.Now().Add(t.w.team.Service.TakeoverTimeout), "", ""
+	if begins {
 		t.note(note)
 		t.abandon()
 	}
-	s.HumanUntil, s.Wanted, s.Problem = time.Now().Add(t.w.team.Service.TakeoverTimeout), "", ""
 	if len(s.Outbox) > 0 && !s.Outbox[0].Staff {
 		s.Retry = sessions.Retry{}
 	}
@@ -33,13 +34,28 @@ func (t *turn) takeOver(note string) error {
 		if part.Staff || i > 0 && unsent[i-1].Line == part.Line {
 			continue
 		}
-		place, _ := placeOf(part.Key)
-		// Agents must not believe that they said what never went out.
-		if err := t.amend(part.Line, func(l *conversation.Line) { l.Problem, l.Hidden = "a person took over before it was sent", place.first }); err != nil {
+		if err := t.withdraw(part); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// withdraw marks a reply that is not sent from a part on.
+func (t *turn) withdraw(part conversation.Part) error {
+	place, _ := placeOf(part.Key)
+	return t.amend(part.Line, func(line *conversation.Line) {
+		// Agents must not believe that they said what never went out, nor do again what it would have reported.
+		if line.Problem, line.Hidden = "a person took over before it was sent", place.first; !line.Hidden || line.Run == nil {
+			return
+		}
+		t.State.Owed = true
+		for _, step := range line.Run.Steps {
+			if step.Effect && step.Outcome == conversation.Done {
+				t.doubt(step.Subject)
+			}
+		}
+	})
 }
 
 // Release gives a session back to the agents, who answer from the next message on.
@@ -73,8 +89,10 @@ func (w *worker) listen() error {
 	var heard []conversation.Line
 	err = w.change(func(t *turn) error {
 		t.hear(n)
-		if last := t.Lines[len(t.Lines)-1]; last.Role == conversation.Customer && !last.Hidden && !t.State.HumanUntil.IsZero() {
-			t.State.Owed = true
+		for _, line := range t.Lines {
+			if !line.Hidden && !t.State.HumanUntil.IsZero() {
+				t.State.Owed = line.Role == conversation.Customer
+			}
 		}
 		asked, heard = w.inbox[0].Request, t.Lines
 		return nil

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -28,9 +29,6 @@ const (
 	toCustomer = "customer" // a run's answer, as a message of another session
 )
 
-// maxPosts is how many posts a session keeps for a destination that is down.
-const maxPosts = 200
-
 // nextPost is the index of the post that is due first, among those that wait behind no other.
 func nextPost(posts []sessions.Post) (next int) {
 	for i, post := range posts {
@@ -41,23 +39,37 @@ func nextPost(posts []sessions.Post) (next int) {
 	return next
 }
 
-// post makes one attempt at the next post, and saves the outcome.
+// attempt is a post on its way. It goes on beside the worker's chores, so that no reply waits for it or cuts it off.
+type attempt struct {
+	sessions.Post
+	err  error
+	done chan struct{}
+}
+
+const postLost = "a webhook, an alert or a scheduled message was not delivered: "
+
+// post begins an attempt at the next post unless one is under way, and saves the outcome once there is one.
 func (w *worker) post() error {
-	if w.leaseLeft() < tick {
-		return w.update(w.state)
+	if w.attempt == nil && w.leaseLeft() >= tick {
+		a := &attempt{Post: w.state.Posts[nextPost(w.state.Posts)], done: make(chan struct{})}
+		w.attempt = a
+		go func() {
+			defer close(a.done)
+			a.err = w.send(w.ctx, a.Post)
+		}()
 	}
-	state := w.state
-	state.Posts, state.Crashes = slices.Clone(state.Posts), 0
-	i := nextPost(state.Posts)
-	ctx, stop := w.inSpareTime()
-	defer stop()
-	switch err := w.send(ctx, state.Posts[i]); {
-	case err != nil && ctx.Err() != nil: // the customer comes first
-	case err != nil && retry(&state.Posts[i].Retry, err):
-		w.report(slog.LevelWarn, "a post failed", slog.Any("error", err))
-	case err != nil:
-		w.report(slog.LevelError, "a post was given up", slog.Any("error", err))
-		state.Problem = cmp.Or(state.Problem, "a webhook, an alert or a scheduled message was not delivered: "+err.Error())
+	a, state := w.attempt, w.state
+	if a == nil || !w.await(posting, a.done) {
+		return w.update(state)
+	}
+	w.attempt, state.Posts, state.Crashes = nil, slices.Clone(state.Posts), 0
+	switch i := slices.IndexFunc(state.Posts, func(p sessions.Post) bool { return p.To == a.To && bytes.Equal(p.Body, a.Body) }); {
+	case i < 0: // it was dropped meanwhile
+	case a.err != nil && retry(&state.Posts[i].Retry, a.err):
+		w.report(slog.LevelWarn, "a post failed", slog.Any("error", a.err))
+	case a.err != nil:
+		w.report(slog.LevelError, "a post was given up", slog.Any("error", a.err))
+		state.Problem = cmp.Or(state.Problem, postLost+a.err.Error())
 		fallthrough
 	default:
 		state.Posts = slices.Delete(state.Posts, i, i+1)
@@ -81,7 +93,7 @@ func (r *Router) send(ctx context.Context, post sessions.Post) error {
 	default:
 		err = NotFound("webhook as " + name)
 	}
-	if _, invalid := errors.AsType[Invalid](err); invalid || errors.Is(err, sessions.ErrNotFound) {
+	if errors.As(err, new(Invalid)) || errors.As(err, new(Conflict)) || errors.Is(err, sessions.ErrNotFound) {
 		return &channels.SendError{Failure: channels.Permanent, Err: err}
 	}
 	return err

@@ -1,8 +1,10 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,17 +29,18 @@ type partPlace struct {
 	at      int64
 }
 
-func placeOf(key string) (_ partPlace, ok bool) {
-	fields := strings.Split(key, ".")
-	if len(fields) != 4 || !isID(fields[0]) || strings.ContainsAny(fields[2], " \r\n") {
+var keyShape = regexp.MustCompile(`^([` + sessions.Alphabet + `]{24})\.([0-9a-z]{1,12})\.(\d{1,6})\.([0-9a-z]{1,12})$`)
+
+// placeOf reads a key, which in a receipt may be anything.
+func placeOf(key string) (_ partPlace, ours bool) {
+	fields := keyShape.FindStringSubmatch(key)
+	if fields == nil {
 		return partPlace{}, false
 	}
-	line, lineErr := strconv.ParseInt(fields[1], 36, 64)
-	at, atErr := strconv.ParseInt(fields[3], 36, 64)
-	return partPlace{sessions.ID(fields[0]), line, fields[2] == "0", at}, lineErr == nil && atErr == nil && line >= 0
+	line, _ := strconv.ParseInt(fields[2], 36, 64) // twelve digits always fit
+	at, _ := strconv.ParseInt(fields[4], 36, 64)
+	return partPlace{sessions.ID(fields[1]), line, fields[3] == "0", at}, true
 }
-
-func isID(text string) bool { return len(text) == len(sessions.IDOf(conversation.Address{})) }
 
 // undelivered is a platform's late word that a part has failed.
 type undelivered struct {
@@ -69,7 +72,8 @@ func (rt *route) Confirm(ctx context.Context, receipts ...channels.Receipt) erro
 func (rt *route) fail(ctx context.Context, id sessions.ID, receipt channels.Receipt) error {
 	session, err := rt.router.store.Get(ctx, id)
 	if err == nil && session.Contact.Channel == rt.Name {
-		it := item{Message: channels.Message{ID: "failed:" + receipt.Key}, Undelivered: &undelivered{receipt.Key, receipt.Reason}}
+		reason := cmp.Or(shorten(receipt.Reason, 500), "the platform gave no reason")
+		it := item{Message: channels.Message{ID: "failed:" + receipt.Key}, Undelivered: &undelivered{receipt.Key, reason}}
 		_, err = rt.router.enqueue(ctx, id, session.Contact, it, nil)
 	}
 	if errors.Is(err, sessions.ErrNotFound) {
@@ -83,7 +87,7 @@ func (t *turn) markUndelivered() error {
 	place, _ := placeOf(failure.Key)
 	t.Consume = 1
 	return t.amend(place.line, func(line *conversation.Line) {
-		if place.at >= line.At.UnixMicro() {
+		if place.at >= line.At.UnixMicro() && isReply(*line) {
 			t.undelivered(line, failure.Reason)
 		}
 	})
@@ -98,10 +102,14 @@ func (w *worker) confirmed(part conversation.Part) (bool, error) {
 	return len(lines) > 0 && slices.ContainsFunc(lines[0].Notes, func(note string) bool { return strings.HasSuffix(note, " "+part.Key) }), err
 }
 
+func isReply(line conversation.Line) bool {
+	return line.Role != conversation.Customer && line.Role != conversation.Note
+}
+
 // deliveryOf is how far a line has got, or "" if it is no reply.
 func deliveryOf(line conversation.Line, state sessions.State) channels.Delivery {
 	switch {
-	case line.Role == conversation.Customer, line.Role == conversation.Note:
+	case !isReply(line):
 		return ""
 	case line.Problem != "":
 		return channels.Failed

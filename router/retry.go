@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"switchboard/conversation"
 	"switchboard/sessions"
@@ -11,6 +12,9 @@ import (
 // Retry has a line that shows a problem tried again: a reply is sent once more, and a customer's message is answered.
 func (r *Router) Retry(ctx context.Context, id sessions.ID, seq int64) error {
 	const farthest = 200 // lines from the end
+	if seq < 0 {
+		return NotFound("line")
+	}
 	return r.edit(ctx, id, func(t *turn) error {
 		lines, err := t.w.lines(sessions.Span{From: seq, To: min(t.State.Lines, seq+farthest)})
 		switch {
@@ -24,6 +28,8 @@ func (r *Router) Retry(ctx context.Context, id sessions.ID, seq int64) error {
 			return Conflict("its channel is not configured on this gateway")
 		case lines[0].Role == conversation.Customer:
 			return t.answerAgain(lines)
+		case strings.HasPrefix(lines[0].Text, templateMark):
+			return Conflict("this line only stands for a template: send the template again")
 		}
 		line := lines[0]
 		line.Problem, line.Hidden, t.State.Problem = "", false, ""

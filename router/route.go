@@ -95,6 +95,9 @@ func (rt *route) Transcript(ctx context.Context, of conversation.Address, from i
 	}
 	end := session.State.Lines
 	lines, err := rt.router.store.Lines(ctx, session.ID, sessions.Span{From: max(from, end-int64(limit), 0), To: end})
+	for i := range lines {
+		lines[i].Problem = "" // it is for operators, and may quote a provider
+	}
 	return slices.DeleteFunc(lines, func(l conversation.Line) bool { return l.Role == conversation.Note }), waiting, err
 }
 

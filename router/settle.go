@@ -34,7 +34,8 @@ func (a *answering) settle(answer agents.Answer, end int64) {
 		a.tell(texts.Guardrail)
 	default:
 		a.unanswered(record.Problem)
-		a.hidePhotos()
+		// A picture may be what the provider choked on.
+		a.hide(func(l conversation.Line) bool { return w.team.Sees() && slices.ContainsFunc(l.Files, agents.IsPhoto) })
 		a.tell(texts.Fallback)
 	}
 	if answer.Overflowed {
@@ -52,10 +53,10 @@ func (a *answering) attach(record conversation.Run) {
 	a.Lines[len(a.Lines)-1].Run = a.record
 }
 
-// hidePhotos keeps a picture that a provider may have choked on out of every later prompt.
-func (t *turn) hidePhotos() {
+// hide keeps some of the customer's lines of this turn out of every later prompt.
+func (t *turn) hide(which func(conversation.Line) bool) {
 	for i := range t.Lines {
-		if line := &t.Lines[i]; line.Role == conversation.Customer && slices.ContainsFunc(line.Files, agents.IsPhoto) && t.w.team.Sees() {
+		if line := &t.Lines[i]; line.Role == conversation.Customer && which(*line) {
 			line.Hidden = true
 		}
 	}
@@ -67,9 +68,7 @@ func (t *turn) consequences(answer agents.Answer) {
 		keep(&t.Blobs, file)
 	}
 	for _, tool := range answer.Unsure {
-		if !slices.Contains(t.State.Unsure, tool) {
-			t.State.Unsure = append(slices.Clip(t.State.Unsure), tool)
-		}
+		t.doubt(tool)
 	}
 	for _, approval := range answer.Approvals {
 		t.State.Approvals = append(slices.Clip(t.State.Approvals), approval)
@@ -77,6 +76,13 @@ func (t *turn) consequences(answer agents.Answer) {
 	}
 	if asked := answer.Escalation; asked != nil {
 		t.wantPerson(asked.Detail)
+	}
+}
+
+// doubt has the next call of a tool wait for approval, since it may have taken effect without the agents knowing.
+func (t *turn) doubt(tool string) {
+	if !slices.Contains(t.State.Unsure, tool) {
+		t.State.Unsure = append(slices.Clip(t.State.Unsure), tool)
 	}
 }
 
@@ -89,6 +95,7 @@ func (t *turn) abandon() {
 	}
 	begun, paused := t.State.Begun, t.State.Paused
 	if begun != nil {
+		t.closeDecision(begun)
 		end(begun.Journal)
 	}
 	if paused != nil && (begun == nil || begun.Journal.Key != paused.Journal.Key) {

@@ -57,9 +57,10 @@ func (t *turn) add(line conversation.Line) *conversation.Line {
 
 // amend changes a stored line, if there is one at seq.
 func (t *turn) amend(seq int64, change func(*conversation.Line)) error {
-	lines, err := t.w.lines(sessions.Span{From: seq, To: seq + 1})
+	lines, err := t.w.lines(sessions.Span{From: seq, To: seq + 1, Details: true})
 	for _, line := range lines {
 		change(&line)
+		line.Run, line.Notes = nil, nil // they stay as they are stored
 		t.Lines = append(t.Lines, line)
 	}
 	return err
@@ -98,7 +99,7 @@ func (t *turn) send(line *conversation.Line, payload []byte) {
 			payloads = t.w.route.Channel.Format(line.Text)
 		}
 	}
-	outbox, now := slices.Clip(t.State.Outbox), time.Now()
+	outbox, now := slices.Clip(t.State.Outbox), later(time.Now(), line.At) // which another gateway's clock may have set
 	for i := range len(payloads) + len(line.Files) {
 		part := conversation.Part{Line: line.Seq, Key: partKey(t.w.lease.Session, line.Seq, i, now), Staff: line.Role == conversation.Operator}
 		if i < len(payloads) {
@@ -121,12 +122,27 @@ func (t *turn) tell(key texts.Key) *conversation.Line {
 
 // unanswered shows operators why the customer's messages got no real answer.
 func (t *turn) unanswered(why string) {
-	t.State.Problem = why
+	if t.State.Problem = why; t.w.state.Owed {
+		t.Lines = append(t.owed(), t.Lines...)
+	}
 	for i := range t.Lines {
 		if line := &t.Lines[i]; line.Role == conversation.Customer && !line.Hidden {
 			line.Problem = why
 		}
 	}
+}
+
+// owed is the customer's stored lines that nobody has replied to.
+func (t *turn) owed() (lines []conversation.Line) {
+	for _, line := range slices.Backward(t.window) {
+		if line.Hidden {
+			continue
+		} else if line.Role != conversation.Customer {
+			break
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 // forget has the agents start afresh, at the default agent.
@@ -145,6 +161,11 @@ func (t *turn) visible() []conversation.Line {
 			lines[i] = line
 		} else {
 			lines = slices.Insert(lines, i, line)
+		}
+	}
+	for i := range lines {
+		if line := &lines[i]; line.Hidden { // so that what agents never read does not crowd out what they do
+			line.Text, line.Extract, line.Quote, line.Files = "", "", "", nil
 		}
 	}
 	return lines[len(lines)-min(len(lines), int(t.State.Lines-t.State.Window)):]

@@ -16,12 +16,12 @@ const (
 )
 
 // showTyping shows the channel's indicator once a reply is slow. When stop returns, no more of it is on its way.
-func (w *worker) showTyping(ctx context.Context) (stop func()) {
+func (w *worker) showTyping() (stop func()) {
 	typist, ok := w.route.Channel.(channels.Typist)
-	if !ok {
+	if !ok || !w.state.HumanUntil.IsZero() {
 		return func() {}
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(w.ctx)
 	to, done := w.recipient(), make(chan struct{})
 	for _, it := range w.inbox {
 		to.LastRef = cmp.Or(it.Ref, to.LastRef)

@@ -2,6 +2,7 @@ package router
 
 import (
 	"context"
+	"time"
 )
 
 // watchInbox calls onArrival whenever we hear of an item that the worker has not read, until stop.
@@ -25,13 +26,24 @@ func (w *worker) watchInbox(onArrival func(urgency)) (stop func()) {
 	}
 }
 
-// inSpareTime is a context for work that must not keep a customer waiting.
-func (w *worker) inSpareTime() (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(w.ctx)
-	unwatch := w.watchInbox(func(urgency) { cancel() })
-	return ctx, func() {
-		unwatch()
-		cancel()
+// await waits for work that goes on beside the chores, but for no longer than it takes a chore before c to become due.
+// If it has not ended, the caller saves, which reads the inbox again.
+func (w *worker) await(c chore, done <-chan struct{}) (ended bool) {
+	urgent, wait := w.state, tick // a notice of an arrival may be lost
+	if urgent.Memory.Due = false; c == posting {
+		urgent.Posts = nil
+	}
+	if next, due := w.next(&urgent, 0); next != idle {
+		wait = min(wait, time.Until(due))
+	}
+	ctx, cancel := context.WithTimeout(w.ctx, wait)
+	defer cancel()
+	defer w.watchInbox(func(urgency) { cancel() })()
+	select {
+	case <-done:
+		return w.ctx.Err() == nil
+	case <-ctx.Done():
+		return false
 	}
 }
 

@@ -35,6 +35,7 @@ type worker struct {
 	inboxEnd    int64
 	readings    map[int64]reading // of attachments, by position
 	summarising *summarising
+	attempt     *attempt
 	changes     int64
 	released    bool
 	inherits    bool // the last holder died, perhaps in the middle of a send
@@ -93,6 +94,9 @@ func (w *worker) end() {
 	}
 	if w.stop(nil); w.summarising != nil {
 		<-w.summarising.done
+	}
+	if w.attempt != nil {
+		<-w.attempt.done
 	}
 	w.crew.leave(w)
 	close(w.done)

@@ -1,16 +1,10 @@
 package router_test
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"log/slog"
-	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -42,12 +36,14 @@ type world struct {
 	store    sessions.Store
 	platform *platform
 	models   *fake.Models
+	notices  air
 
 	// What the next gateway starts with.
 	team    agents.Team
 	route   router.Route
 	options router.Options
-	owned   bool // the channel needs one owner
+	owned   bool      // the channel needs one owner
+	second  *platform // optional; that of another channel, "second"
 
 	*gateway // the one started last
 	serial   atomic.Int64
@@ -92,19 +88,22 @@ func echoAfter(delay time.Duration) func() fake.Script {
 // gateway is one process.
 type gateway struct {
 	*router.Router
-	inbox     channels.Gateway
-	link      *link
-	live      atomic.Pointer[agents.Team]
-	receiving atomic.Bool
-	stop      func() // gracefully, and waits
+	inbox, second channels.Gateway
+	link          *link
+	live          atomic.Pointer[agents.Team]
+	receiving     atomic.Bool
+	stop          func() // gracefully, and waits
 }
 
 func (w *world) start() *gateway {
-	g := &gateway{link: &link{Store: w.store}}
+	g := &gateway{link: &link{Store: w.store, air: &w.notices}}
 	g.live.Store(agents.NewTeam(w.team))
 	options, route := w.options, w.route
-	route.Name, route.Team, route.Channel = "chat", "shop", &connection{platform: w.platform, gateway: g, owned: w.owned}
+	route.Name, route.Team, route.Channel = "chat", "shop", &connection{platform: w.platform, gateway: g, owned: w.owned, mounted: &g.inbox}
 	options.Store, options.Teams, options.Log, options.Routes = g.link, g, quiet, append(slices.Clip(options.Routes), route)
+	if w.second != nil {
+		options.Routes = append(options.Routes, router.Route{Name: "second", Team: "shop", Channel: &connection{platform: w.second, gateway: g, mounted: &g.second}})
+	}
 	g.Router = router.New(options)
 	g.Mount(nil)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -165,135 +164,29 @@ func (w *world) transcript(chat string) router.Transcript {
 	return transcript
 }
 
-// platform is where replies arrive.
-type platform struct {
-	mu       sync.Mutex
-	refuse   func(text string) error // optional; it may also take time
-	sent     map[string][]string
-	attempts []time.Time
-	keys     []string // of the attempts
-	typing   []time.Time
+func (w *world) ctx() context.Context { return w.t.Context() }
+
+// must checks an operator's action, and lets the gateways do all that they can without time passing.
+func (w *world) must(err error) {
+	w.t.Helper()
+	w.NoError(err)
+	synctest.Wait()
 }
 
-func (p *platform) delivered(chat string) []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.sent[chat])
+func (w *world) write(chat string, message router.Outbound) {
+	w.t.Helper()
+	_, err := w.Write(w.ctx(), id(chat), message)
+	w.must(err)
 }
 
-func (p *platform) onSend(refuse func(text string) error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.refuse = refuse
+// restart stops the gateway, and starts another.
+func (w *world) restart() {
+	w.stop()
+	w.start()
 }
 
-// connection is one gateway's channel to the platform. It splits replies at "|".
-type connection struct {
-	*platform
-	*gateway
-	owned bool
-}
-
-func (c *connection) Mount(_ *http.ServeMux, gateway channels.Gateway) { c.inbox = gateway }
-
-func (c *connection) OwnerOnly() (receives, sends bool) { return c.owned, c.owned }
-
-func (c *connection) Receive(ctx context.Context, _ channels.Gateway) {
-	c.receiving.Store(true)
-	defer c.receiving.Store(false)
-	<-ctx.Done()
-}
-
-func (c *connection) Resolve(_ context.Context, to string) (conversation.Contact, error) {
-	if to == "" {
-		return conversation.Contact{}, fmt.Errorf("%w: nobody", channels.ErrBadRequest)
-	}
-	return contact(to), nil
-}
-
-// Fetch gives an attachment's Ref as its bytes, or fails for good if that is "gone".
-func (c *connection) Fetch(_ context.Context, a channels.Attachment) (io.ReadCloser, error) {
-	if string(a.Ref) == "gone" {
-		return nil, &channels.SendError{Failure: channels.Permanent, Err: errors.New("it has expired")}
-	}
-	return io.NopCloser(bytes.NewReader(a.Ref)), nil
-}
-
-func (c *connection) Format(markdown string) (parts [][]byte) {
-	for part := range strings.SplitSeq(markdown, "|") {
-		parts = append(parts, []byte(part))
-	}
-	return parts
-}
-
-func (c *connection) Send(_ context.Context, to channels.Recipient, part channels.Outgoing) error {
-	if c.link.dead.Load() {
-		return errCut
-	}
-	c.mu.Lock()
-	refuse := c.refuse
-	c.attempts, c.keys = append(c.attempts, time.Now()), append(c.keys, part.Key)
-	if part.File != nil {
-		part.Payload = []byte(part.File.Name + "=" + string(part.Data))
-	}
-	c.mu.Unlock()
-	if refuse != nil {
-		if err := refuse(string(part.Payload)); err != nil {
-			return err
-		}
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.sent == nil {
-		c.sent = map[string][]string{}
-	}
-	c.sent[to.Chat] = append(c.sent[to.Chat], string(part.Payload))
-	return nil
-}
-
-func (c *connection) Typing(context.Context, channels.Recipient) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.typing = append(c.typing, time.Now())
-	return nil
-}
-
-var errCut = errors.New("connection refused")
-
-// link is one gateway's connection to the store.
-type link struct {
-	sessions.Store
-	dead, down  atomic.Bool
-	dropReplies atomic.Int64 // how many of the next saves are applied, but seem to fail
-}
-
-func through[T any](l *link, call func() (T, error)) (none T, _ error) {
-	if l.dead.Load() || l.down.Load() {
-		return none, errCut
-	}
-	return call()
-}
-
-func (l *link) Accept(ctx context.Context, arrivals []sessions.Arrival) ([]sessions.Receipt, error) {
-	return through(l, func() ([]sessions.Receipt, error) { return l.Store.Accept(ctx, arrivals) })
-}
-
-func (l *link) Claim(ctx context.Context, names []string, limit int) ([]sessions.Work, error) {
-	return through(l, func() ([]sessions.Work, error) { return l.Store.Claim(ctx, names, limit) })
-}
-
-func (l *link) Renew(ctx context.Context, leases []sessions.Lease) ([]bool, error) {
-	return through(l, func() ([]bool, error) { return l.Store.Renew(ctx, leases) })
-}
-
-func (l *link) Save(ctx context.Context, change sessions.Change) (sessions.Saved, error) {
-	saved, err := through(l, func() (sessions.Saved, error) { return l.Store.Save(ctx, change) })
-	if l.dropReplies.Load() > 0 && l.dropReplies.Add(-1) >= 0 {
-		return sessions.Saved{}, errCut
-	}
-	return saved, err
-}
-
-func (l *link) Hold(ctx context.Context, name, holder string, d time.Duration) (bool, error) {
-	return through(l, func() (bool, error) { return l.Store.Hold(ctx, name, holder, d) })
+// flip sets the kill switch of the running team.
+func (w *world) flip(position agents.Switch) {
+	w.team.Service.Switch = position
+	w.live.Store(agents.NewTeam(w.team))
 }

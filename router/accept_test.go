@@ -1,0 +1,188 @@
+package router_test
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"switchboard/channels"
+	"switchboard/router"
+	"switchboard/sessions"
+	"switchboard/texts"
+)
+
+// from is a message from someone whom the platform may know by a lasting ID and by a phone number.
+func (w *world) from(chat, phone, text string) channels.Message {
+	m := w.message(chat, channels.Text, text)
+	if m.From.Aliased, m.From.Alias = true, phone; phone != "" {
+		m.From.Phone = "+" + phone
+	}
+	return m
+}
+
+func TestAllowAndBlockListsKeepMessagesForOperators(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.route.Allow, w.route.Block = []string{"+34 600 111 222", "@Ben", "-100", "cat"}, []string{"cat"}
+		w.start()
+		w.accept(w.from("lid", "34600111222", "one"))
+		w.accept(w.from("lid", "", "two"))
+		ben, blockedInGroup := w.message("7", channels.Text, "hi"), w.message("-100", channels.Text, "spam")
+		ben.From.Username, blockedInGroup.Author = "ben", contact("cat")
+		w.accept(ben, blockedInGroup, w.message("cat", channels.Start, "/start"), w.attached("dan", channels.Photo, png))
+
+		w.heard("lid", "re one", "re two")
+		w.heard("7", "re hi")
+		for chat, why := range map[string]string{"-100": "block list", "cat": "block list", "dan": "allow list"} {
+			w.heard(chat)
+			w.Contains(w.transcript(chat).Entries[0].Problem, why)
+			w.Empty(w.transcript(chat).Entries[0].Files)
+		}
+		_, err := w.WriteFirst(w.ctx(), "chat", "cat", router.Outbound{Text: "hi"})
+		w.ErrorContains(err, "block list")
+	})
+}
+
+func TestABlockedSenderCostsNoModelCall(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.route.Block, w.team.Limits.WindowChars = []string{"cat"}, 500
+		w.start()
+		for range 20 {
+			w.say("cat", "spam")
+		}
+		w.Len(w.transcript("cat").Entries, 20)
+		w.Empty(w.models.Prompts())
+		w.Zero(w.Working())
+	})
+}
+
+func TestAPersonKeepsOneSessionAndARecycledNumberDoesNotInheritIt(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.start()
+		w.accept(w.from("34600", "", "by phone"))
+		w.accept(w.from("lid", "34600", "by both"))
+		w.restart()
+		w.accept(w.from("lid", "", "by LID"))
+		w.Len(w.models.Latest().Messages, 5)
+		w.heard("lid", "re by both", "re by LID")
+
+		w.accept(w.from("stranger", "34600", "my new number"))
+		w.Equal([]string{"my new number"}, w.models.Latest().Texts())
+		w.Len(w.list(router.Filter{}), 2)
+	})
+}
+
+func TestTwinsAreErasedTogether(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		var elsewhere []sessions.ID
+		w.options.Erasing = func(_ context.Context, id sessions.ID) error {
+			elsewhere = append(elsewhere, id)
+			return nil
+		}
+		w.start()
+		w.accept(w.from("34600", "", "by phone"), w.from("lid", "", "by LID"))
+		w.accept(w.from("lid", "34600", "by both"))
+		w.Equal(id("34600"), w.transcript("lid").Twin)
+		w.must(w.Erase(w.ctx(), id("34600")))
+
+		w.Empty(w.list(router.Filter{}))
+		w.ElementsMatch([]sessions.ID{id("34600"), id("lid")}, elsewhere)
+	})
+}
+
+func TestAHeldMessageGoesToOperatorsAndNotToAgents(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.start()
+		old := w.message("ana", channels.Text, "three days ago")
+		old.Hold = "it is too old"
+		w.accept(old, w.message("ana", channels.Text, "now"))
+
+		w.heard("ana", "re now")
+		w.Equal("it is too old", w.transcript("ana").Entries[0].Problem)
+		w.True(w.transcript("ana").NeedsPerson)
+	})
+}
+
+func TestTheIntroOpensTheFirstReplyOnly(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.team.Texts.Overrides = map[texts.Key]texts.Translations{texts.Intro: {texts.Every: "Welcome."}}
+		w.start()
+		w.say("ana", "one")
+		w.say("ana", "two")
+		w.accept(w.message("ben", channels.Start, "/start"), w.message("ben", channels.Text, "one"))
+
+		w.heard("ana", "Welcome.\n\nre one", "re two")
+		w.heard("ben", "Welcome.", "re /start\none")
+	})
+}
+
+func TestTwoChannelsWithTheSameChatShareNothing(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.second = &platform{}
+		w.start()
+		m := w.message("7", channels.Text, "first")
+		w.accept(m)
+		m.Text = "second"
+		w.must(w.gateway.second.Accept(w.ctx(), m))
+
+		w.heard("7", "re first")
+		w.Equal([]string{"re second"}, w.second.delivered("7"))
+		w.Len(w.models.Latest().Messages, 1)
+	})
+}
+
+func TestAPlainTurnIsThreeCallsToTheStore(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.start()
+		w.say("ana", "one")
+		w.say("ana", "two")
+
+		w.heard("ana", "re one", "re two")
+		w.EqualValues(6, w.link.calls.Load())
+	})
+}
+
+func TestATextPastTheLimitIsCutAndEveryoneIsTold(t *testing.T) {
+	onBothStores(t, byTopic, func(w *world) {
+		w.start()
+		long := strings.Repeat("é", router.MaxText)
+		w.say("ana", long+"!")
+		w.heard("ana", text(texts.Guardrail))
+		w.Empty(w.models.Prompts())
+		w.Contains(w.transcript("ana").Problem, "longer than 100000")
+		w.Equal(long+"…", w.transcript("ana").Entries[0].Text)
+		w.say("ben", long)
+		w.heard("ben", "sales here")
+
+		_, err := w.Write(w.ctx(), id("ana"), router.Outbound{Text: long + "!"})
+		w.ErrorAs(err, new(router.Invalid))
+		_, err = w.Ask(w.ctx(), router.Question{Team: "shop", Text: long + "!"}, router.Progress{})
+		w.ErrorAs(err, new(router.Invalid))
+	})
+}
+
+func TestAFloodsOldestMessagesGoToOperatorsAndTheRestAreAnswered(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.start()
+		var flood []channels.Message
+		for i := range router.MaxWaiting + 200 {
+			flood = append(flood, w.message("ana", channels.Text, strconv.Itoa(i)))
+		}
+		w.accept(flood...)
+		w.pass(30 * time.Second)
+
+		replies := w.platform.delivered("ana")
+		w.Equal(text(texts.Guardrail), replies[0])
+		var accounted []string
+		for _, e := range w.transcript("ana").Entries {
+			if e.Problem == "more than 500 messages were waiting" {
+				accounted = append(accounted, e.Text)
+			}
+		}
+		w.GreaterOrEqual(len(accounted), 200)
+		accounted = append(accounted, strings.Fields(strings.ReplaceAll(strings.Join(replies[1:], " "), "re ", ""))...)
+		w.Len(accounted, len(flood))
+		w.Equal(flood[len(flood)-1].Text, accounted[len(flood)-1])
+	})
+}
