@@ -47,7 +47,7 @@ func dialogue(summary string, lines []conversation.Line) []Message {
 		if line.Hidden {
 			continue
 		}
-		next := Message{Role: Assistant, Text: wording(line)}
+		next := Message{Role: Assistant, Text: Wording(line)}
 		if line.Role == conversation.Customer {
 			next.Role, next.photos = User, photosOf(line)
 		} else if len(messages) == 0 {
@@ -63,8 +63,8 @@ func dialogue(summary string, lines []conversation.Line) []Message {
 	return messages
 }
 
-// wording is a line as agents read it. Plain words stay as they are.
-func wording(line conversation.Line) string {
+// Wording is a line as agents read it. Plain words stay as they are.
+func Wording(line conversation.Line) string {
 	text := line.Text
 	if line.Extract != "" {
 		text = strings.TrimSpace(text + "\n" + line.Extract)

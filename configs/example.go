@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-//go:embed examples/*/switchboard.yaml examples/shop/knowledge
+//go:embed examples/*/switchboard.yaml examples/shop/cases.yaml examples/shop/knowledge
 var examples embed.FS
 
 // Template is an example to start from: the shop, or a small team for one strategy.
@@ -44,7 +44,7 @@ func TemplateNamed(name string) (Template, bool) {
 	return Template{}, false
 }
 
-// Example is a bike shop to start from: switchboard.yaml and the knowledge/ folder that it names.
+// Example is a bike shop to start from: switchboard.yaml, the knowledge/ folder that it names, and cases.yaml.
 func Example() fs.FS { return templates[0].Files() }
 
 // Files is switchboard.yaml, and any files that it names.

@@ -19,6 +19,7 @@ type commands struct {
 	Check    checkCommand    `cmd:"" help:"Check a configuration."`
 	Serve    serveCommand    `cmd:"" help:"Run the gateway."`
 	Chat     chatCommand     `cmd:"" help:"Talk to a team in the terminal."`
+	Eval     evalCommand     `cmd:"" help:"Run test cases, and exit with an error unless all pass."`
 	Sessions sessionsCommand `cmd:"" help:"List, read, forget or delete a running gateway's sessions."`
 	Pair     pairCommand     `cmd:"" help:"Link a WhatsApp number, by a QR code or a code to type."`
 	Reload   reloadCommand   `cmd:"" help:"Have a running gateway read its file again."`
