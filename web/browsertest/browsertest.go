@@ -43,10 +43,23 @@ func (tab *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(tab.t, chromedp.Do(ctx, steps...))
 }
 
-// Click clicks an element once it is visible.
+// Click clicks the middle of an element with the mouse, once the page has loaded and nothing covers it.
 func (tab *Tab) Click(selector string) {
 	tab.t.Helper()
-	tab.Do(chromedp.Click(chromedp.CSS(selector)))
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	var point []float64
+	require.EventuallyWithT(tab.t, func(t *assert.CollectT) {
+		var err error
+		point, err = chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(`(element => {
+			element.scrollIntoView({block: "center", inline: "nearest", behavior: "instant"});
+			const box = element.getBoundingClientRect(), point = [box.x + box.width / 2, box.y + box.height / 2];
+			return document.readyState === "complete" && element.contains(document.elementFromPoint(...point)) ? point : [];
+		})(document.querySelector(%q))`, selector)))
+		require.NoError(t, err, selector)
+		require.Len(t, point, 2, "%s is hidden or covered", selector)
+	}, patience-time.Second, 20*time.Millisecond)
+	tab.Do(chromedp.MouseClickXY(point[0], point[1]))
 }
 
 // Enter types into whatever has the focus, and presses Enter.

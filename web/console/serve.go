@@ -20,6 +20,7 @@ const (
 	refreshEvery = time.Second
 	beatEvery    = 15 // refreshes; so that a proxy does not take a quiet stream for a dead one
 	writeTime    = 30 * time.Second
+	maxAddress   = 4096
 )
 
 // content is what goes inside the frame.
@@ -52,6 +53,8 @@ func (c console) content(p page, r *http.Request) content {
 		return c.signInForm(http.StatusForbidden, onlyRuns)
 	case !caller.May(p.role):
 		return c.failure(caller, http.StatusForbidden, "")
+	case len(r.URL.RequestURI()) > maxAddress:
+		return c.failure(caller, http.StatusRequestURITooLong, fmt.Sprintf("An address has at most %d characters.", maxAddress))
 	}
 	shown, err := p.view(c, r.WithContext(access.With(r.Context(), caller)))
 	if problem, ok := errors.AsType[huma.StatusError](err); ok {
@@ -79,8 +82,8 @@ func (c console) failure(caller access.Caller, status int, detail string) conten
 	case http.StatusForbidden:
 		v.Title, v.Advice = "This page is for admins", "Ask whoever looks after Switchboard for you."
 	case http.StatusNotFound:
-		v.Title, v.Advice = "There is nothing here", "It may have been deleted, or the link may be wrong."
-	case http.StatusBadRequest, http.StatusUnprocessableEntity:
+		v = failureView{Title: "There is nothing here", Advice: "It may have been deleted, or the link may be wrong."}
+	case http.StatusBadRequest, http.StatusRequestURITooLong, http.StatusUnprocessableEntity:
 		v.Title, v.Advice = "This link doesn’t work", "Part of its address is wrong."
 	}
 	return content{status, v.Title, caller, c.part("failure", v)}

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -16,16 +19,19 @@ import (
 
 // words are the functions that every template may call.
 var words = template.FuncMap{
-	"segment":  url.PathEscape, // for an ID in data-api
-	"json":     toJSON,         // for data-body
-	"indented": indented,
-	"customer": customer,
-	"count":    count[int],
-	"number":   humanize.Comma,
-	"size":     func(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) },
-	"duration": duration,
-	"cost":     cost,
-	"lower":    strings.ToLower,
+	"segment":   url.PathEscape, // for an ID in data-api
+	"json":      toJSON,         // for data-body
+	"indented":  indented,
+	"customer":  customer,
+	"count":     count[int],
+	"number":    humanize.Comma,
+	"size":      func(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) },
+	"duration":  duration,
+	"cost":      cost,
+	"plain":     plain,
+	"lower":     strings.ToLower,
+	"arguments": arguments,
+	"sentence":  sentence,
 }
 
 func toJSON(value any) (string, error) {
@@ -84,4 +90,26 @@ func cost(amount float64) string {
 		return fmt.Sprintf("%.4f", amount)
 	}
 	return fmt.Sprintf("%.2f", amount)
+}
+
+// sentence gives an error's text its capital.
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// arguments lays out a call's JSON with the characters that hide or reorder text as escapes, so that what is read is what runs.
+func arguments(call json.RawMessage) string {
+	var shown strings.Builder
+	for _, r := range indented(string(call)) {
+		if unicode.Is(unicode.Cf, r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }

@@ -3,6 +3,7 @@ package webtest
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"switchboard/agents"
 	"switchboard/agents/knowledge"
 	"switchboard/configs"
+	"switchboard/web/api"
 )
 
 // Shop is the default configuration. The model test/ID is the script's for the agent ID.
@@ -46,12 +48,23 @@ func (parts) Transcriber(configs.ModelRef) (agents.Transcriber, error) {
 	return nil, errors.New("this gateway transcribes nothing")
 }
 
-func (p parts) Knowledge(ctx context.Context, names []string) (agents.Knowledge, error) {
-	var paths []string
+func (p parts) Knowledge(_ context.Context, names []string) (agents.Knowledge, error) {
+	var sets []*knowledge.Index
 	for _, name := range names {
-		paths = append(paths, p.config.Knowledge[name].Paths...)
+		sets = append(sets, p.knowledge[name].Index)
 	}
-	return knowledge.Load(ctx, paths)
+	return knowledge.Join(sets...), nil
+}
+
+func openKnowledge(t testing.TB, config *configs.Config) map[string]api.KnowledgeIndex {
+	sets := map[string]api.KnowledgeIndex{}
+	for name, spec := range config.Knowledge {
+		index, err := knowledge.Open(t.Context(), knowledge.Options{Name: name, Paths: spec.Paths, Log: slog.New(slog.DiscardHandler)})
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, index.Close()) })
+		sets[name] = api.KnowledgeIndex{Index: index, Project: spec.Project}
+	}
+	return sets
 }
 
 func (p parts) Toolbox(name string) (agents.Toolbox, error) { return p.options.Tools[name], nil }

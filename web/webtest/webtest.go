@@ -21,7 +21,9 @@ import (
 	"switchboard/agents/agentstest"
 	"switchboard/channels"
 	"switchboard/configs"
+	"switchboard/evals"
 	"switchboard/router"
+	"switchboard/sessions"
 	"switchboard/sessions/sqlite"
 	"switchboard/teams"
 	"switchboard/web"
@@ -40,6 +42,7 @@ type Options struct {
 	Tools  map[string]agents.Toolbox
 	Chat   func(*agents.Team) channels.Channel // makes a second channel, named "site"
 	Notice string
+	Store  sessions.Store // in place of an empty embedded one; the gateway closes it
 	// Platforms makes more channels, by name, each for the team that it is given and in that team's project.
 	Platforms map[string]string
 }
@@ -59,17 +62,24 @@ type Gateway struct {
 	options Options
 	config  *configs.Config
 	stop    func()
+
+	knowledge map[string]api.KnowledgeIndex
 }
 
 // Start runs a gateway on a free port.
 func Start(t testing.TB, o Options) *Gateway {
-	store, err := sqlite.Open(t.Context(), t.TempDir())
-	require.NoError(t, err)
+	store := o.Store
+	if store == nil {
+		embedded, err := sqlite.Open(t.Context(), t.TempDir())
+		require.NoError(t, err)
+		store = embedded
+	}
 	if o.Script == nil {
 		o.Script = agentstest.ByTopic
 	}
 	g := &Gateway{t: t, options: o, Store: &Store{Store: store}, Models: agentstest.New(t, o.Script)}
 	g.config = load(t, cmp.Or(o.Config, Shop))
+	g.knowledge = openKnowledge(t, g.config)
 	g.start("127.0.0.1:0")
 	t.Cleanup(func() {
 		g.stop()
@@ -98,8 +108,9 @@ func (g *Gateway) start(address string) {
 		g.Platforms[name] = &Platform{t: g.t, receiving: make(chan struct{})}
 		routes = append(routes, router.Route{Name: name, Channel: g.Platforms[name], Team: team, Project: catalog.Team(team).Service.Project})
 	}
-	r := router.New(router.Options{Store: g.Store, Teams: catalog, Routes: routes, Log: log})
+	r := router.New(router.Options{Store: g.Store, Teams: catalog, Routes: routes, Log: log, Erasing: evals.Shelf{Store: g.Store}.Erase})
 	g.Service = &api.Service{Router: r, Catalog: catalog, Store: g.Store, Guard: access.NewGuard(Token, access.Keys{Store: g.Store}), Version: "1.2.3", Log: log}
+	g.Service.Knowledge = func() map[string]api.KnowledgeIndex { return g.knowledge }
 	g.Handler = web.Handler(web.Options{Service: g.Service, Notice: g.options.Notice})
 
 	listener, err := net.Listen("tcp", address)

@@ -100,12 +100,13 @@ document.addEventListener("submit", (event) => {
   act(event.target, event.submitter);
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const button = target.closest("button");
   if (!button) return;
   if (button.dataset.open) document.getElementById(button.dataset.open).showModal();
   if ("close" in button.dataset) button.closest("dialog").close();
-  if (button.dataset.api && !(button.form && button.type === "submit")) act(button, button);
+  // By a double click's second half, a live region may have put another button in this place.
+  if (clicks < 2 && button.dataset.api && !(button.form && button.type === "submit")) act(button, button);
 });
 
 const carried = sessionStorage.getItem("toast");
