@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ const (
 // pdfEngine is PDFium, compiled when the first PDF comes. Each file gets a WebAssembly sandbox of its own,
 // with no access to the disk, a cap on its memory, and a way to stop it: a native Go parser has none of these.
 var pdfEngine = sync.OnceValues(func() (pdfium.Pool, error) {
+	defer debug.FreeOSMemory() // compiling leaves some 250 MB of garbage
 	return webassembly.Init(webassembly.Config{
 		MaxTotal: maxPDFsAtOnce, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
 		RuntimeConfig: wazero.NewRuntimeConfig().

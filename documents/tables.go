@@ -23,6 +23,8 @@ var (
 	figure = regexp.MustCompile(`^[\p{Sc}\s\p{Zs}(+-]*\p{Nd}[\p{Nd}\s\p{Zs}.,'/:-]*(\p{Sc}|%|\)|[A-Z]{3})?$`)
 	// price matches a figure that is no column's name, as a size or a year may be.
 	price = regexp.MustCompile(`\p{Sc}|^[\d.,]+[.,]\d\d$`)
+	// unit matches the likes of €, kg and (EUR/h).
+	unit = regexp.MustCompile(`^[^\s\d]{1,8}$`)
 )
 
 func (r row) hasFigure() bool { return slices.ContainsFunc(r.cells, figure.MatchString) }
@@ -118,6 +120,10 @@ func (s sheet) table(header row, body []row) (Table, error) {
 	if err := s.checkWidths(header, body); err != nil {
 		return Table{}, err
 	}
+	var units row
+	if len(body) > 1 && givesUnits(body[0], body[1]) {
+		units, body = body[0], body[1:]
+	}
 	table := Table{Sheet: s.name, Rows: make([][]string, len(body))}
 	for column, name := range header.cells {
 		if name == "" && !slices.ContainsFunc(body, func(r row) bool { return r.at(column) != "" }) {
@@ -125,6 +131,9 @@ func (s sheet) table(header row, body []row) (Table, error) {
 		}
 		letter, _ := excelize.ColumnNumberToName(column + 1) // which takes more than maxColumns
 		name = cmp.Or(oneLine(name), "column "+letter)
+		if in := strings.Trim(units.at(column), "-()[]"); in != "" && !strings.HasSuffix(name, "("+in+")") {
+			name += " (" + in + ")"
+		}
 		if slices.ContainsFunc(table.Columns, func(other string) bool { return strings.EqualFold(other, name) }) {
 			name = fmt.Sprintf("%s (column %s)", name, letter)
 		}
@@ -137,6 +146,16 @@ func (s sheet) table(header row, body []row) (Table, error) {
 		}
 	}
 	return table, nil
+}
+
+// givesUnits is true of a row such as ",,€,kg" right under the header. As a row, it would part the prices from their currency.
+func givesUnits(r, below row) bool {
+	for column, text := range r.cells {
+		if text != "" && (column == 0 || !unit.MatchString(text) || !figure.MatchString(below.at(column))) {
+			return false
+		}
+	}
+	return true
 }
 
 // checkWidths refuses a row that is wider than its header, since its cells may stand under the wrong names.

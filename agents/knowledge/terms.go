@@ -3,6 +3,7 @@ package knowledge
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,6 +46,14 @@ var spelledUmlauts = strings.NewReplacer("ae", "a", "oe", "o", "ue", "u")
 
 func stemGerman(word string) string { return snowball(german.Stem, spelledUmlauts.Replace(word)) }
 
+// arabicAffixes are the article, with what is joined before it, and the feminine plural, around at least three letters.
+var arabicAffixes = regexp.MustCompile(`^(?:[وف]?(?:[بك]?ال|لل))*(.{3,}?)(?:ات)?$`)
+
+// stemArabic drops those first: Snowball takes a word without the article for a verb, and gives it another stem.
+func stemArabic(word string) string {
+	return snowball(arabic.Stem, arabicAffixes.ReplaceAllString(word, "$1"))
+}
+
 // detectLanguages names the languages that a good share of the samples is surely in,
 // and picks the stemmer for words in the Latin script.
 func detectLanguages(samples []string) (names []string, stem stemmer) {
@@ -78,7 +87,7 @@ func byScript(latin stemmer) stemmer {
 		case len(word) > maxStemBytes || strings.ContainsFunc(word, unicode.IsDigit):
 			return word
 		case strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Arabic, r) }):
-			return snowball(arabic.Stem, word)
+			return stemArabic(word)
 		}
 		return latin(word)
 	}
