@@ -17,10 +17,12 @@ const (
 )
 
 // attempts slows the guessing of tokens. One that has worked from an address goes on working there,
-// so that a guesser behind the same proxy locks nobody out.
+// so that a guesser behind the same proxy locks nobody out. Nor does a program that keeps sending a revoked key,
+// since the same wrong token again is no new guess.
 type attempts struct {
 	failures *lru.Cache[netip.Prefix, *rate.Limiter]
 	proven   *lru.Cache[attempt, struct{}]
+	refuted  *lru.Cache[attempt, struct{}]
 }
 
 type attempt struct {
@@ -32,7 +34,8 @@ func newAttempts() *attempts {
 	const remembered = 10_000
 	failures, _ := lru.New[netip.Prefix, *rate.Limiter](remembered) // these fail only for a size below 1
 	proven, _ := lru.New[attempt, struct{}](remembered)
-	return &attempts{failures, proven}
+	refuted, _ := lru.New[attempt, struct{}](remembered)
+	return &attempts{failures, proven, refuted}
 }
 
 func attemptOf(r *http.Request, token [sha256.Size]byte) attempt {
@@ -53,6 +56,9 @@ func (as *attempts) note(a attempt, right bool) {
 		return
 	}
 	as.proven.Remove(a)
+	if repeated, _ := as.refuted.ContainsOrAdd(a, struct{}{}); repeated {
+		return
+	}
 	as.failures.ContainsOrAdd(a.from, rate.NewLimiter(rate.Every(failureEvery), failureBurst))
 	if limiter, ok := as.failures.Get(a.from); ok {
 		limiter.Allow()

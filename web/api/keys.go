@@ -44,7 +44,11 @@ func (s *Service) keyRoutes(api huma.API) {
 			if in.Body.Project != "" && !caller.Sees(in.Body.Project) {
 				return NewKey{}, invalid("body.project", "a project's key makes keys of its own project")
 			}
-			key, token, err := s.Guard.Create(ctx, caller, strings.TrimSpace(in.Body.Name), in.Body.Role, in.Body.Project)
+			name := strings.TrimSpace(in.Body.Name)
+			if name == "" {
+				return NewKey{}, invalid("body.name", "say who or what holds the key")
+			}
+			key, token, err := s.Guard.Create(ctx, caller, name, in.Body.Role, in.Body.Project)
 			return NewKey{key, string(token)}, s.problem(ctx, err)
 		})
 	act(api, route{role: access.Admin, method: http.MethodDelete, path: path + "/{id}", name: "revoke-key", summary: "Revoke an API key"},

@@ -35,7 +35,8 @@ type (
 	}
 	startInput struct {
 		RunInput
-		Wait bool `query:"wait" default:"true" doc:"With false, it answers 202 once the message is stored"`
+		// Wait is no bool, since a default would replace its false.
+		Wait string `query:"wait" enum:"true,false" doc:"With false, it answers 202 once the message is stored"`
 	}
 	startOutput struct {
 		Status int
@@ -89,7 +90,7 @@ func (s *Service) startRun(ctx context.Context, in *startInput) (*startOutput, e
 	}
 	defer call.Close()
 	out := &startOutput{Status: http.StatusAccepted, Body: runOf(ctx, session, underWay(call))}
-	if in.Wait {
+	if in.Wait != "false" {
 		o, err := call.Wait(ctx)
 		if errors.Is(err, sessions.ErrNotFound) {
 			return nil, s.problem(ctx, err)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"mime"
 	"net/http"
 	"slices"
@@ -135,6 +136,9 @@ func (s *Service) file(ctx context.Context, in *fileInput) (*download, error) {
 		return nil, err
 	}
 	data, err := s.Router.File(ctx, session.ID, in.File)
+	if errors.Is(err, sessions.ErrNotFound) {
+		err = router.NotFound("file")
+	}
 	return downloadOf(in.Name, data), s.problem(ctx, err)
 }
 
@@ -162,7 +166,7 @@ func (s *Service) session(ctx context.Context, id string) (router.Summary, error
 
 // visible makes another project's session look like none.
 func (s *Service) visible(ctx context.Context, session router.Summary, err error) error {
-	if err == nil && !access.From(ctx).Sees(session.Project) {
+	if errors.Is(err, sessions.ErrNotFound) || err == nil && !access.From(ctx).Sees(session.Project) {
 		err = sessions.ErrNotFound
 	}
 	return s.problem(ctx, err)
