@@ -39,7 +39,7 @@ func teamSettings(choices teams.Choices) []settingGroup {
 		{"", []setting{
 			{Key: "strategy", Label: "Strategy"},
 			{Key: "rounds", Label: "Rounds", For: "group_chat selector magentic actor_critic debate"},
-			{Key: "pass", Label: "Earlier outputs that a member sees", For: "sequential"},
+			{Key: "pass", Label: "Earlier outputs to pass on", For: "sequential"},
 			{Key: "max_stalls", Label: "Stalls before a new plan", For: "magentic"},
 			{Key: "parallel", Label: "Members working at once", For: "coordinator concurrent broadcast planner swarm"},
 		}},

@@ -68,3 +68,9 @@ func openKnowledge(t testing.TB, config *configs.Config) map[string]api.Knowledg
 }
 
 func (p parts) Toolbox(name string) (agents.Toolbox, error) { return p.options.Tools[name], nil }
+
+// Reload gives the gateway's catalog another configuration file.
+func (g *Gateway) Reload(config string) {
+	g.config = load(g.t, config)
+	require.NoError(g.t, g.Service.Catalog.Reload(g.t.Context(), g.config, parts{g}))
+}

@@ -16,7 +16,7 @@ function drawLink(link, { selected, editLink }, busiest) {
   const [x, y] = link.label;
   const w = 12 + words.length * 6.5;
   const editable = editLink && link.from !== customer;
-  const emphasis = selected && (link.from === selected ? "near" : "far");
+  const emphasis = selected && link.from !== customer && (link.from === selected ? "near" : "far");
   const classes = ["link", link.type, (link.own || link.count) && "used", editable && "editable", emphasis];
   const shared = { class: classes.filter(Boolean).join(" "), "data-link": `${link.from} ${link.to}`, click: editable && (() => editLink(link)) };
   return {
@@ -80,12 +80,14 @@ function drawNode(node, { describe, selected, select, editLink }) {
   );
 }
 
-function shorten(text) {
-  const letters = [...text.textContent].slice(0, 60);
-  while (letters.length > 1 && text.getComputedTextLength() > text.dataset.room) {
-    letters.pop();
-    text.textContent = `${letters.join("").trimEnd()}…`;
+// Cuts texts to their room. All are measured before any is changed, since each measuring after a change lays out the page.
+function shorten(texts) {
+  const long = texts.map((text) => ({ text, share: text.dataset.room / text.getComputedTextLength() })).filter(({ share }) => share < 1);
+  for (const { text, share } of long) {
+    const letters = [...text.textContent.replace(/…$/, "")];
+    text.textContent = `${letters.slice(0, Math.max(0, Math.floor(letters.length * share) - 1)).join("").trimEnd()}…`;
   }
+  if (long.length) shorten(long.map(({ text }) => text).filter(({ textContent }) => textContent !== "…"));
 }
 
 // The scene has shape, ids, links and selected; describe(id), select(id), and editLink(link) if edges may be drawn.
@@ -101,6 +103,6 @@ export function draw(scene) {
 
   canvas.setAttribute("height", heightOf(nodes));
   canvas.replaceChildren(...links.map(({ line }) => line), ...[...nodes.values()].map((node) => drawNode(node, scene)), ...links.map(({ label }) => label).filter(Boolean));
-  canvas.querySelectorAll("[data-room]").forEach(shorten);
+  shorten([...canvas.querySelectorAll("[data-room]")]);
   return shown.length < scene.links.length;
 }

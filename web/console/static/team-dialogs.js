@@ -8,13 +8,20 @@ import { watch } from "./team-form.js";
 
 const byId = (id) => document.getElementById(id);
 
-// Opens an edge of the team's own, or a new one between the given members.
-export function editEdge({ from = draft.lead, to = draft.members.find((id) => id !== from) }) {
+function likelyTarget(from) {
+  const others = draft.members.filter((id) => id !== from);
+  return others.find((to) => !draft.edges.some(joins({ from, to }))) ?? others[0];
+}
+
+// Opens the edge between two members, which may be new. An end that is not given is for the person to choose.
+export function editEdge(given) {
+  const { from = draft.lead, to = likelyTarget(from) } = given;
   const dialog = byId("edge");
   const form = dialog.querySelector("form");
   const fields = form.elements;
   const old = draft.edges.find(joins({ from, to }));
   const implied = draft.edges.length ? [] : links().filter(({ type }) => type === "handoff").map(({ from, to, type }) => ({ from, to, type }));
+  const ends = () => ({ from: fields.from.value, to: fields.to.value });
   const finish = (edges) => {
     change({ edges });
     dialog.close();
@@ -22,15 +29,16 @@ export function editEdge({ from = draft.lead, to = draft.members.find((id) => id
 
   clearProblems(form);
   for (const [name, chosen] of Object.entries({ from, to })) fields[name].replaceChildren(...draft.members.map((id) => new Option(nameOf(id), id, false, id === chosen)));
+  fields.from.disabled = fields.to.disabled = Boolean(old && given.to);
   fields.type.value = old ? (old.type ?? "auto") : (links().find(joins({ from, to }))?.type ?? "auto");
   fields.when.value = old?.when ?? "";
   fields.keep.checked = true;
   fields.keep.closest("label").hidden = implied.length < 2;
   fields.drop.hidden = !old && implied.length < 2;
-  fields.drop.onclick = () => finish([...draft.edges, ...implied].filter((edge) => !joins({ from, to })(edge)));
+  fields.drop.onclick = () => finish([...draft.edges, ...implied].filter((edge) => !joins(ends())(edge)));
   form.onsubmit = (event) => {
     event.preventDefault();
-    const edge = { from: fields.from.value, to: fields.to.value, type: fields.type.value, when: fields.when.value.trim() || undefined };
+    const edge = { ...ends(), type: fields.type.value, when: fields.when.value.trim() || undefined };
     clearProblems(form);
     if (edge.from === edge.to) return showProblem(form, new Problem(422, "", [{ location: "to", message: "choose another member" }]));
     const edges = [...draft.edges, ...(fields.keep.checked ? implied : [])];

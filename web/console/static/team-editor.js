@@ -71,6 +71,7 @@ function show() {
     const thinned = draw({ shape: strategy.shape, ids, links: all, selected, describe, select, editLink: canLink() && editEdge });
     const notes = [
       thinned && "Select a member to see all of its handoffs.",
+      all.some(({ type }) => type === "delegate") && "A dashed line is a delegation.",
       canLink() && "Drag a + to another member to draw an edge.",
       !strategy.edges && edges.length && "This strategy follows no edges, so saving removes them.",
     ];

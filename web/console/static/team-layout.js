@@ -64,14 +64,14 @@ function sideOf(at, other) {
 }
 
 // Spreads the links on one side of a node along it, in the order that keeps them from crossing there.
-function spread(ends) {
+function spread(ends, aisle) {
   const order = ({ at, other, side }) => (side[0] ? Math.atan2(other.y - at.y, Math.abs(other.x - at.x)) * 1000 - (other.x === at.x ? other.y : 0) : Math.sign(other.x - at.x) * (2000 - Math.abs(other.y - at.y)) + other.x - at.x);
   // Of a pair's two links, each keeps to its right.
   const lane = ({ side, leaves }) => (leaves ? 1 : -1) * (side[0] - side[1]);
   ends.sort((a, b) => order(a) - order(b) || lane(a) - lane(b));
   ends.forEach((end, i) => {
     const { at, side } = end;
-    const room = (side[0] ? at.h : at.w) - 24;
+    const room = side[0] ? at.h - 24 : Math.min(at.w - 24, aisle - 44);
     const shift = (i - (ends.length - 1) / 2) * Math.min(26, room / ends.length);
     end.point = side[0] ? [at.x + (side[0] * at.w) / 2, at.y + shift] : [at.x + shift, at.y + (side[1] * at.h) / 2];
   });
@@ -83,8 +83,8 @@ const moved = ([x, y], [dx, dy], by) => [x + dx * by, y + dy * by];
 export function route(links, nodes) {
   const endOf = (at, other, leaves) => ({ at, other, leaves, side: sideOf(at, other) });
   const pairs = links.map(({ from, to }) => [endOf(nodes.get(from), nodes.get(to), true), endOf(nodes.get(to), nodes.get(from), false)]);
-  Map.groupBy(pairs.flat(), ({ at, side }) => `${at.id} ${side}`).forEach(spread);
   const aisle = 2 * Math.min(...[...nodes.values()].filter(({ side }) => side?.[0]).map(({ x, w }) => Math.abs(x - nodes.get(customer).x) - w / 2));
+  Map.groupBy(pairs.flat(), ({ at, side }) => `${at.id} ${side}`).forEach((ends) => spread(ends, aisle));
 
   return pairs.map(([start, end], i) => {
     const [a, tip] = [start.point, end.point];
