@@ -14,6 +14,7 @@ import (
 
 	"switchboard/configs"
 	"switchboard/documents"
+	"switchboard/evals"
 	"switchboard/router"
 	"switchboard/schedules"
 	"switchboard/secrets"
@@ -91,7 +92,7 @@ func (g *gateway) wire(ctx context.Context) error {
 	catalog, notice, public := g.file.catalog, g.file.parts().notice(), cmp.Or(g.config.PublicURL, g.url)
 	options := router.Options{
 		Store: g.store, Teams: catalog, Log: g.log, Workers: g.config.MaxSessions, Retention: g.config.Retention,
-		Webhooks: map[string]router.Webhook{}, ReadDocument: documents.Text,
+		Webhooks: map[string]router.Webhook{}, ReadDocument: documents.Text, Erasing: evals.Shelf{Store: g.store}.Erase,
 		Link: func(id sessions.ID) string { return public + console.Path + "/sessions/" + string(id) },
 	}
 	var err error
@@ -119,7 +120,7 @@ func (g *gateway) wire(ctx context.Context) error {
 
 	site := web.Options{Notice: notice, Metrics: metrics.Handler(g.router), Service: &api.Service{
 		Router: g.router, Catalog: catalog, Store: g.store, Guard: access.NewGuard(g.adminToken, access.Keys{Store: g.store}),
-		Reload: g.file.reload, Version: version(), Log: g.log,
+		Reload: g.file.reload, Knowledge: g.file.knowledge, Chats: g.chats, Version: version(), Log: g.log,
 	}}
 	for _, network := range g.config.TrustedProxies {
 		site.TrustedProxies = append(site.TrustedProxies, netip.MustParsePrefix(network)) // the loader has checked it

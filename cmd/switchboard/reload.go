@@ -61,6 +61,14 @@ func newLiveFile(p *parts, read func() (*configs.Config, error)) *liveFile {
 
 func (f *liveFile) parts() *parts { return f.current.Load() }
 
+func (f *liveFile) knowledge() map[string]api.KnowledgeIndex {
+	p, sets := f.parts(), map[string]api.KnowledgeIndex{}
+	for name, index := range p.knowledge {
+		sets[name] = api.KnowledgeIndex{Index: index, Project: p.config.Knowledge[name].Project}
+	}
+	return sets
+}
+
 func (f *liveFile) use(p *parts) {
 	p.follow()
 	f.current.Store(p)

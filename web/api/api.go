@@ -34,6 +34,9 @@ type Service struct {
 	Reload  func(context.Context) (Reloaded, error) // reads the configuration file again
 	Version string
 	Log     *slog.Logger
+
+	Knowledge func() map[string]KnowledgeIndex // the current sets by ID, which a reload replaces
+	Chats     map[string]string                // the web chats' addresses, by channel
 }
 
 // Mount serves all of /api/ and /v1/. The caller is checked before any routing, so that no route can be left open.
@@ -76,7 +79,10 @@ func (s *Service) routes() http.Handler {
 	s.channelRoutes(api)
 	s.keyRoutes(api)
 	s.reloadRoutes(api)
+	s.usageRoutes(api)
+	s.knowledgeRoutes(api)
 	s.teamRoutes(api)
+	s.evalRoutes(api)
 	s.runLogRoutes(api)
 	s.runnableRoutes(api)
 	s.runRoutes(api)

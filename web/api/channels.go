@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/skip2/go-qrcode"
 
 	"switchboard/channels"
 	"switchboard/router"
@@ -18,6 +19,7 @@ type Channel struct {
 	ID          string    `json:"id"`
 	Team        string    `json:"team"`
 	Project     string    `json:"project,omitempty"`
+	URL         string    `json:"url,omitempty" doc:"A web chat's address"`
 	Problem     string    `json:"problem,omitempty" doc:"Why it is down, and the remedy"`
 	Since       time.Time `json:"since,omitzero" required:"false"`
 	Pairs       bool      `json:"pairs" doc:"It is linked to a phone"`
@@ -32,6 +34,7 @@ type ChannelList struct {
 // Pairing is an event of a pairing: a code to show, and last the number that was linked or why none was.
 type Pairing struct {
 	channels.PairCode
+	PNG    []byte `json:"png,omitempty" doc:"The QR code as a picture"`
 	Linked string `json:"linked,omitempty"`
 	Error  string `json:"error,omitempty"`
 }
@@ -82,7 +85,7 @@ func (s *Service) channelRoutes(api huma.API) {
 func (s *Service) Channels(ctx context.Context) []Channel {
 	all := slices.DeleteFunc(s.Router.Channels(ctx), func(h router.ChannelHealth) bool { return !access.From(ctx).Sees(h.Project) })
 	return each(all, func(h router.ChannelHealth) Channel {
-		return Channel{ID: h.Name, Team: h.Team, Project: h.Project, Problem: h.Problem, Since: h.Since.UTC(), Pairs: h.Pairs, WritesFirst: h.WritesFirst}
+		return Channel{ID: h.Name, Team: h.Team, Project: h.Project, URL: s.Chats[h.Name], Problem: h.Problem, Since: h.Since.UTC(), Pairs: h.Pairs, WritesFirst: h.WritesFirst}
 	})
 }
 
@@ -120,7 +123,7 @@ func (s *Service) pair(ctx context.Context, in *pairInput) (*huma.StreamResponse
 		phone = in.Body.Phone
 	}
 	return stream(func(to events) {
-		linked, err := s.Router.Pair(ctx, in.ID, phone, func(code channels.PairCode) { send(to, "", Pairing{PairCode: code}) })
+		linked, err := s.Router.Pair(ctx, in.ID, phone, func(code channels.PairCode) { send(to, "", pairingOf(code)) })
 		if err != nil {
 			send(to, "", Pairing{Error: err.Error()})
 			return
@@ -128,4 +131,10 @@ func (s *Service) pair(ctx context.Context, in *pairInput) (*huma.StreamResponse
 		s.record(ctx, channel.Project, "channel.pair", in.ID, "")
 		send(to, "", Pairing{Linked: linked})
 	}), nil
+}
+
+func pairingOf(code channels.PairCode) Pairing {
+	const pixelsPerModule = -8                                    // a negative size is the library's way to say so
+	png, _ := qrcode.Encode(code.QR, qrcode.Low, pixelsPerModule) // there is none for a code to type
+	return Pairing{PairCode: code, PNG: png}
 }
