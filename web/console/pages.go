@@ -25,6 +25,15 @@ func pages() []page {
 		{"/agents/{id}/try", everyone, "Agent", inTeams, "team", "try", view(console.itemChat)},
 		{"/agents/{id}/health", everyone, "Agent", inTeams, "team", "health", view(console.itemHealth)},
 		{"/agents/{id}/history", everyone, "Agent", inTeams, "team", "history", view(console.itemHistory)},
+		{"/overview", everyone, "Activity", inOverview, "overview", "overview", view(console.overview)},
+		{"/channels", everyone, "Channels", inOverview, "channels", "channels", view(console.channelList)},
+		{"/knowledge", access.Admin, "Knowledge", inSettings, "knowledge", "knowledge", view(console.knowledge)},
+		{"/keys", access.Admin, "Keys", inSettings, "settings", "keys", view(console.keyList)},
+		{"/audit", access.Admin, "Audit trail", inSettings, "settings", "audit", view(console.auditTrail)},
+		{"/configuration", access.Admin, "Configuration", inSettings, "settings", "configuration", view(console.configuration)},
+		{"/tests", everyone, "Tests", inTests, "tests", "tests", view(console.caseList)},
+		{"/tests/{id}", everyone, "Test", inTests, "tests", "case", view(console.casePage)},
+		{"/sessions/{id}/test", access.Admin, "Save as a test case", inTests, "tests", "capture", view(console.capturePage)},
 	}
 }
 
