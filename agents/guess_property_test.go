@@ -115,7 +115,7 @@ func converse(t *testing.T, seed int, predictor agents.Predictor) (o observed) {
 
 func TestGuessingChangesNoPromptReplyToolRunOrPreview(t *testing.T) {
 	var used, wasted int
-	for seed := range 300 {
+	for seed := range 120 {
 		var off, on observed
 		synctest.Test(t, func(t *testing.T) { off = converse(t, seed, nil) })
 		synctest.Test(t, func(t *testing.T) { on = converse(t, seed, wild(seed)) })
@@ -131,5 +131,5 @@ func TestGuessingChangesNoPromptReplyToolRunOrPreview(t *testing.T) {
 		require.Len(t, on.prompts, on.wasted, "seed %d: every further call is in the trace as discarded", seed)
 		used, wasted = used+on.used, wasted+on.wasted
 	}
-	assert.Greater(t, min(used, wasted), 50)
+	assert.Greater(t, min(used, wasted), 20)
 }

@@ -36,8 +36,8 @@ func slowly(script fake.Script) fake.Script {
 	return func(p fake.Prompt) fake.Reply { return script(p).After(time.Second) }
 }
 
-func expecting(member string, models *fake.Models) (agents.Team, *hunch) {
-	team, h := models.Shop(), &hunch{member: member}
+func expectingAdmin(models *fake.Models) (agents.Team, *hunch) {
+	team, h := models.Shop(), &hunch{member: "admin"}
 	team.Predictor = h
 	return team, h
 }
@@ -50,7 +50,7 @@ func TestARightGuessSparesTheCustomerTheSecondWait(t *testing.T) {
 	for _, strategy := range []string{"handoff", "router"} {
 		synctest.Test(t, func(t *testing.T) {
 			models := fake.New(t, slowly(fake.ByTopic))
-			team, h := expecting("admin", models)
+			team, h := expectingAdmin(models)
 			require.NoError(t, strategies.Apply(strategy, strategies.Settings{}, &team))
 
 			text, run := ask(team, customer("my invoice"))
@@ -88,7 +88,7 @@ func TestADiscardedGuessIsSpendButNeitherHoldsUpNorLimitsTheTurn(t *testing.T) {
 			reply.Usage.Input = 1
 			return reply
 		}))
-		team, h := expecting("admin", models)
+		team, h := expectingAdmin(models)
 		team.Members[2].Model = dear{team.Members[2].Model}
 		team.Limits.MaxIterations, team.Limits.MaxTokens, team.Limits.MaxSpend = 2, 2, 1
 		turn, desk := fake.Turn("a repair"), &fake.Desk{}
@@ -125,7 +125,7 @@ func TestAGuessRunsNoToolAndShowsNoWordBeforeTheTransfer(t *testing.T) {
 				reply.Text = "One moment."
 				return reply
 			})
-			team, _ := expecting("admin", models)
+			team, _ := expectingAdmin(models)
 			bill := fake.NewTool("bill", agents.Write)
 			team.Members[2].Tools = []agents.Toolbox{bill}
 			var early []string
@@ -185,7 +185,7 @@ func TestAGuessSendsNothingAnywhereNew(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				models, elsewhere := fake.New(t, slowly(fake.ByTopic)), fake.New(t, fake.ByTopic)
 				elsewhere.Provider = "other"
-				team, _ := expecting("admin", models)
+				team, _ := expectingAdmin(models)
 				c.change(shop{team.Members[0], team.Members[2], elsewhere,
 					func(string) ([]agents.Passage, error) { t.Error("it was searched"); return nil, nil },
 					func(string) ([]agents.Passage, error) { return nil, nil }})
@@ -216,7 +216,7 @@ func TestNothingIsGuessedAtABusyProviderOffTheEdgesOrPastALimit(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			models := fake.New(t, slowly(fake.ByTopic))
-			team, _ := expecting("admin", models)
+			team, _ := expectingAdmin(models)
 			turn := fake.Turn("hello")
 			change(models, &team, &turn)
 			draft(team, turn)
@@ -235,7 +235,7 @@ func TestAGuessThatFailedIsAskedAgainOfTheSameModel(t *testing.T) {
 			}
 			return slowly(fake.ByTopic)(p)
 		})
-		team, h := expecting("admin", models)
+		team, h := expectingAdmin(models)
 		team.Members[2].Fallback = models.Agent("spare").Model
 
 		text, run := ask(team, customer("my invoice"))
@@ -250,7 +250,7 @@ func TestAGuessThatFailedIsAskedAgainOfTheSameModel(t *testing.T) {
 func TestAGuessWhosePromptWentStaleIsDiscarded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		models := fake.New(t, slowly(fake.ByTopic))
-		team, _ := expecting("admin", models)
+		team, _ := expectingAdmin(models)
 		run := agents.NewTeam(team).Begin()
 		time.AfterFunc(time.Second/2, func() { run.Tell("admin", "no refunds") })
 
@@ -263,7 +263,7 @@ func TestAGuessWhosePromptWentStaleIsDiscarded(t *testing.T) {
 
 func TestADroppedDraftEndsItsGuessAndTeachesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		team, h := expecting("admin", fake.New(t, slowly(fake.ByTopic)))
+		team, h := expectingAdmin(fake.New(t, slowly(fake.ByTopic)))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second/2)
 		defer cancel()
 

@@ -47,17 +47,22 @@ func (v *visit) perform(ctx context.Context, path string, call Call, approval st
 	invocation := Invocation{Arguments: json.RawMessage(cmp.Or(strings.TrimSpace(call.Arguments), "{}")), Customer: v.run.turn.Customer, path: path}
 
 	var err error
-	if step.Output = v.objection(action, invocation, approval != ""); step.Output != "" {
+	var reason string
+	if step.Output = v.objection(action, invocation, approval != ""); step.Output == "" && approval == "" {
+		reason = v.needsApproval(action)
+	}
+	switch {
+	case step.Output != "":
 		if action == nil {
 			step.Kind, step.Detail = conversation.Refusal, "no such tool was offered"
 		}
-	} else if reason := v.needsApproval(action); reason != "" && approval == "" {
+	case reason != "":
 		return v.run.requestApproval(step, reason), nil
-	} else if v.run.turn.Rehearsal && action.Risk != Read && action.origin == configured {
+	case v.run.turn.Rehearsal && action.Risk != Read && action.origin == configured:
 		step.Output = "Not run, because this is a rehearsal. Go on as if it had worked."
-	} else if action.Risk == Read || action.origin != configured {
+	case action.Risk == Read || action.origin != configured:
 		err = v.consult(ctx, action, invocation, &step)
-	} else {
+	default:
 		return v.cause(ctx, action, invocation, step, approval)
 	}
 	if err == nil {
@@ -148,7 +153,7 @@ func (v *visit) result(call Call, step conversation.Step) Message {
 		v.shorten(&m, step)
 	}
 	for _, file := range step.Files {
-		m.Text = paragraphs(m.Text, "The file "+file.Name+" goes to the customer with your reply.")
+		m.Text = paragraphs(m.Text, "Attached to the reply: "+file.Name)
 	}
 	m.Text = cmp.Or(m.Text, emptyResult)
 	return m

@@ -15,8 +15,10 @@ func TestWhatWasLearntSurvivesAStopAndMostOfItACrash(t *testing.T) {
 		p, stop := start(t, store)
 		play(p, english, 1, 500, everyone...)
 		<-time.After(6 * time.Minute)
+		synctest.Wait()
 		afterCrash := &shelf{body: store.body, version: store.version}
 		<-time.After(time.Hour)
+		synctest.Wait()
 		assert.Equal(t, int64(1), store.version, "an idle team is not saved again")
 		play(p, english, 2, 1, everyone...)
 		stop()

@@ -63,9 +63,10 @@ func (s *score) decide(p agents.Predictor, from, text, to string) {
 	prediction := p.Predict(agents.Situation{Agent: from, Text: text})
 	target, start := prediction.Target()
 	worth, count := agents.Wasted, &s.wasted
-	if target == "" {
+	switch target {
+	case "":
 		worth = agents.Moot
-	} else if target == to {
+	case to:
 		worth, count = agents.Paid, &s.used
 	}
 	if start {
