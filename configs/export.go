@@ -2,7 +2,6 @@ package configs
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,11 +36,11 @@ func export(sections []*node, definitions map[string]Definition) []byte {
 }
 
 var (
-	bareText = regexp.MustCompile(`^\pL[\pL\pN_./-]*( [\pL\pN_./-]+)*$`)
+	bareText = matches(`^\pL[\pL\pN_./-]*( [\pL\pN_./-]+)*$`)
 	// blockText is lines that a block keeps exactly: they start with no space, end with none, and hold only what can be printed.
-	blockText = regexp.MustCompile(`^(?:[\pL\pN]([\pL\pN\pP\pS ]*[\pL\pN\pP\pS])?\n\n?)*[\pL\pN][\pL\pN\pP\pS ]*[\pL\pN\pP\pS]\n$`)
-	keyword   = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
-	number    = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][+-]?\d+)?$`)
+	blockText = matches(`^(?:[\pL\pN]([\pL\pN\pP\pS ]*[\pL\pN\pP\pS])?\n\n?)*[\pL\pN][\pL\pN\pP\pS ]*[\pL\pN\pP\pS]\n$`)
+	keyword   = matches(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
+	number    = matches(`^-?\d+(\.\d+)?([eE][+-]?\d+)?$`)
 )
 
 // write adds a value after its key or its dash. The library's encoder would not keep a text and a number that read alike apart.
@@ -54,7 +53,7 @@ func (n *node) write(out *strings.Builder, indent string) {
 	switch {
 	case n.shape == single && text == "" && !n.quoted:
 		out.WriteString(" null\n")
-	case n.shape == single && blockText.MatchString(text) && !strings.ContainsRune(text, '\uFFFD'):
+	case n.shape == single && blockText(text) && !strings.ContainsRune(text, '\uFFFD'):
 		out.WriteString(" |\n")
 		for line := range strings.Lines(text) {
 			out.WriteString(strings.TrimRight(inner+line, " \n") + "\n")
@@ -78,7 +77,7 @@ func (n *node) write(out *strings.Builder, indent string) {
 
 // spell quotes a text unless it reads back as it is. A bare one may read as a number or a switch.
 func spell(text string, bare bool) string {
-	if special := keyword.MatchString(text) || number.MatchString(text); special && bare || !special && bareText.MatchString(text) {
+	if special := keyword(text) || number(text); special && bare || !special && bareText(text) {
 		return text
 	}
 	return strings.ReplaceAll(strconv.Quote(text), "\uFFFD", `\uFFFD`)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -184,7 +185,10 @@ var (
 	hostName = regexp.MustCompile(`^[\w.-]*$`)
 )
 
-func matches(pattern string) func(string) bool { return regexp.MustCompile(pattern).MatchString }
+func matches(pattern string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }) // Unicode classes take megabytes
+	return func(text string) bool { return compiled().MatchString(text) }
+}
 
 func isAddress(text string) bool {
 	host, port, err := net.SplitHostPort(text)

@@ -48,7 +48,6 @@ func (r *Reply) Attach(name, mediaType string, data []byte) {
 		}
 		name = fileName(r.Scrubber.Text(name), mediaType)
 		r.files = append(r.files, agents.Attachment{Name: name, MIME: mediaType, Data: r.Scrubber.File(data)})
-		r.lines = append(r.lines, "Attached to the reply: "+name)
 	}
 }
 

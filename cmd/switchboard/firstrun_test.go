@@ -8,6 +8,7 @@ import (
 
 	"switchboard/agents/openai/openaitest"
 	"switchboard/channels/telegram/telegramtest"
+	"switchboard/configs"
 )
 
 func TestTheDemoRunsWithNothingSetAndSaysThatItsModelIsNoLanguageModel(t *testing.T) {
@@ -79,7 +80,7 @@ func TestCheckAndServeRefuseABadConfigurationAlike(t *testing.T) {
 func TestCheckLiveTriesEachTokenAndModel(t *testing.T) {
 	onBothStores(t, func(s *shell) {
 		_, model := s.use(openaitest.Always(openaitest.Say("Hello.")))
-		s.Contains(s.ok("check"), "team shop: sales, workshop, admin")
+		s.Contains(s.ok("check"), "team shop (handoff): sales, workshop, admin")
 		s.Empty(model.Requests())
 		s.Contains(s.ok("check", "--live"), "ok      channel telegram: @"+telegramtest.Username)
 		s.NotEmpty(model.Await(3).Tools)
@@ -104,6 +105,32 @@ func TestChatShowsEachHandoffAndNeedsNoChannel(t *testing.T) {
 	out, err := chat.CombinedOutput()
 
 	s.NoError(err, "%s", out)
-	s.Regexp(`(?s)not a language model.*Sales: .*\(sales hands off to admin.*Admin: .*invoices.md.*gateway: Done.*Sales: `, string(out))
+	s.Regexp(`(?s)not a language model.*Sales: .*\(sales hands off to admin.*Admin: .*\[file: sample-invoice.*gateway: Done.*Sales: `, string(out))
 	s.Contains(s.fails("chat", "nobody"), "name one of the teams in switchboard.yaml: shop")
+}
+
+func TestEachTemplateRunsAsInitWritesIt(t *testing.T) {
+	t.Parallel()
+	s := newShell(t)
+	s.Contains(s.fails("init", "--template", "debates"), "debate  ")
+	s.set("OPENAI_API_KEY", "")
+	s.set("SWITCHBOARD_MODEL", "offline")
+	for _, template := range configs.Templates()[1:] {
+		s.ok("init", template.Name, "--template", template.Name)
+		chat := s.command("chat", "--config", filepath.Join(template.Name, defaultConfig))
+		chat.Stdin = strings.NewReader("Hello")
+		out, err := chat.CombinedOutput()
+		s.NoError(err, "%s", out)
+		s.Regexp(`\n(> )?[\w ]+: \S`, string(out), template.Name)
+	}
+}
+
+func TestCheckNamesAKnowledgeFileThatCannotBeRead(t *testing.T) {
+	t.Parallel()
+	s := newShell(t)
+	s.use(byTopic)
+	s.ok("init")
+	s.NoError(os.WriteFile(filepath.Join(s.dir, "knowledge", "sales", "old.xlsx"), []byte("not a workbook"), 0o600))
+
+	s.Regexp(`(?s)would not know.*old.xlsx: \S`, s.fails("check"))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 
 	"switchboard/agents/openai/openaitest"
 	"switchboard/channels/telegram/telegramtest"
+	"switchboard/configs/examples/shopapi"
 	"switchboard/sessions/redis/redistest"
 )
 
@@ -42,8 +44,9 @@ type shell struct {
 }
 
 func newShell(t *testing.T) *shell {
-	home := t.TempDir()
-	return &shell{Assertions: require.New(t), t: t, dir: t.TempDir(), env: []string{asCommand + "=1", "HOME=" + home, "GORACE=atexit_sleep_ms=0"}}
+	home, shop := t.TempDir(), httptest.NewServer(shopapi.Handler())
+	t.Cleanup(shop.Close)
+	return &shell{Assertions: require.New(t), t: t, dir: t.TempDir(), env: []string{asCommand + "=1", "HOME=" + home, "SHOP_API_URL=" + shop.URL, "GORACE=atexit_sleep_ms=0"}}
 }
 
 func (s *shell) set(name, value string) { s.env = append(s.env, name+"="+value) }
@@ -111,8 +114,9 @@ func onBothStores(t *testing.T, test func(*shell)) {
 // process is a command that keeps running.
 type process struct {
 	*shell
-	cmd *exec.Cmd
-	url string
+	cmd   *exec.Cmd
+	url   string
+	token string
 
 	mu      sync.Mutex
 	printed bytes.Buffer
@@ -171,7 +175,27 @@ func (p *process) kill() {
 func (p *process) terminate() { p.NoError(p.cmd.Process.Signal(syscall.SIGTERM)) }
 
 func (s *shell) get(url string) (status int, body string) {
-	response, err := http.Get(url)
+	return s.request("", http.MethodGet, url, "")
+}
+
+// call makes a request with the admin token that must succeed, and returns the answer.
+func (p *process) call(method, path, body string) string {
+	p.t.Helper()
+	if p.token == "" {
+		p.token = strings.TrimSpace(p.ok("token"))
+	}
+	status, answer := p.request(p.token, method, p.url+path, body)
+	p.Less(status, http.StatusMultipleChoices, answer)
+	return answer
+}
+
+func (s *shell) request(token, method, url, content string) (status int, body string) {
+	request, err := http.NewRequestWithContext(s.t.Context(), method, url, strings.NewReader(content))
+	s.NoError(err)
+	if request.Header.Set("Content-Type", "application/json"); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
 	s.NoError(err)
 	defer func() { s.NoError(response.Body.Close()) }()
 	text, err := io.ReadAll(response.Body)

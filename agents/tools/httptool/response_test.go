@@ -135,7 +135,7 @@ func TestAFileResponseBecomesAnAttachment(t *testing.T) {
 
 		require.NoError(t, err)
 		assert.Equal(t, agents.Result{
-			Text: "Attached to the reply: " + c.wantName, Files: []agents.Attachment{{Name: c.wantName, MIME: c.wantMIME, Data: []byte(pdf)}},
+			Files: []agents.Attachment{{Name: c.wantName, MIME: c.wantMIME, Data: []byte(pdf)}},
 		}, result)
 	}
 }
