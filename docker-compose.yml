@@ -12,6 +12,8 @@ services:
     environment:
       SWITCHBOARD_LISTEN: 0.0.0.0:8080
       SWITCHBOARD_DATA_DIR: /data
+      SWITCHBOARD_PUBLIC_URL: ${DOMAIN:+https://${DOMAIN}}
+      SWITCHBOARD_PROXY: 172.16.0.0/12 # Docker's networks: only Caddy and this machine reach the gateway
       REDIS_URL: redis://redis:6379
     ports:
       - 127.0.0.1:${PORT:-8080}:8080

@@ -178,7 +178,7 @@ func (l *loader) decodeList(n *node, target reflect.Value, tag reflect.StructTag
 	target.Grow(len(n.children))
 	target.SetLen(len(n.children))
 	for i, item := range n.children {
-		if !l.decode(item, target.Index(i), tag) {
+		if !l.decode(item, target.Index(i), tag) && tag.Get("sparse") == "" {
 			l.reject(item, "an item of "+quote(n.key)+" is empty", "fill it in or remove it")
 		}
 	}

@@ -8,6 +8,7 @@
 //	min, max  the range of a number or a duration
 //	oneof     the words that are allowed
 //	format    an entry of formats, for a text or for the keys of a map
+//	sparse    an item of the list may be empty, so that a variable can leave it out
 //	variant   the value of the `type` key that adds this field's keys to its parent's
 package configs
 
@@ -26,7 +27,7 @@ type Config struct {
 	// PublicURL is where the world reaches the gateway, for webhooks and links. It has no final slash.
 	PublicURL string `yaml:"public_url" format:"url"`
 	// TrustedProxies are the addresses and ranges whose X-Forwarded-For is believed.
-	TrustedProxies []string             `yaml:"trusted_proxies" format:"network"`
+	TrustedProxies []string             `yaml:"trusted_proxies" format:"network" sparse:"true"`
 	Providers      map[string]Provider  `yaml:"providers" format:"id"`
 	Knowledge      map[string]Knowledge `yaml:"knowledge" format:"id"`
 	Tools          map[string]Tool      `yaml:"tools" format:"id"`

@@ -5,6 +5,8 @@
 listen: ${SWITCHBOARD_LISTEN:-127.0.0.1:8080}
 data_dir: ${SWITCHBOARD_DATA_DIR:-data}
 redis: ${REDIS_URL:-} # empty: sessions are kept in data_dir
+public_url: ${SWITCHBOARD_PUBLIC_URL:-} # such as https://chat.shop.example, for webhooks and links
+trusted_proxies: ["${SWITCHBOARD_PROXY:-}"] # a reverse proxy's address, so that limits see the real visitor
 
 # Any server that speaks OpenAI's chat completions.
 providers:
