@@ -123,7 +123,9 @@ func (g *gateway) wire(ctx context.Context) error {
 		Reload: g.file.reload, Knowledge: g.file.knowledge, Chats: g.chats, Version: version(), Log: g.log,
 	}}
 	for _, network := range g.config.TrustedProxies {
-		site.TrustedProxies = append(site.TrustedProxies, netip.MustParsePrefix(network)) // the loader has checked it
+		if network != "" {
+			site.TrustedProxies = append(site.TrustedProxies, netip.MustParsePrefix(network)) // the loader has checked it
+		}
 	}
 	g.handler = web.Handler(site)
 	return nil
