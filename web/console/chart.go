@@ -14,14 +14,15 @@ import (
 type measure struct {
 	title, note string
 	figure      func(float64) string
+	leastTop    float64 // of the scale, so that a single error does not fill it
 	of          func(api.UsageCounts) float64
 }
 
 // chart is a bar for each day. Its lengths are percentages, so that it fills any width and its text is not scaled.
 type chart struct {
-	Title, Note, Total string
-	Peak               *chartBar // nil if every day is at zero
-	Bars               []chartBar
+	Title, Note, Total, Top string
+	Peak                    *chartBar // nil if every day is at zero
+	Bars                    []chartBar
 }
 
 type chartBar struct {
@@ -39,10 +40,12 @@ func (m measure) draw(days []usageDay, total api.UsageCounts) chart {
 			peak, c.Peak = value, &c.Bars[i]
 		}
 	}
+	top := max(peak, m.leastTop)
+	c.Top = m.figure(top)
 	for i, day := range days {
 		value, height := m.of(day.UsageCounts), 0.0
 		if value > 0 {
-			height = max(100*value/peak, leastHeight)
+			height = max(100*value/top, leastHeight)
 		}
 		c.Bars[i] = chartBar{
 			Day: day.Date.Format("2 Jan"), Value: m.figure(value),
@@ -63,8 +66,11 @@ func wholeFigure(n float64) string {
 }
 
 func moneyFigure(amount float64) string {
-	if amount >= 1000 {
+	switch {
+	case amount >= 1000:
 		return wholeFigure(amount)
+	case amount >= 0.1:
+		return fmt.Sprintf("%.2f", amount)
 	}
 	return cost(amount)
 }

@@ -36,7 +36,8 @@ func (c console) overview(r *http.Request) (v overviewView, err error) {
 	if err != nil {
 		return v, err
 	}
-	v.Teams = map[string]string{v.Team: v.Team, "": "All teams"}
+	v.Teams = map[string]string{v.Team: v.Team}
+	v.Teams[""] = "All teams"
 	for _, team := range listed {
 		v.Teams[team.ID] = team.Name
 	}
@@ -63,15 +64,15 @@ func (v overviewView) Charts() []chart {
 		spend = "Give your provider prices to see this"
 	}
 	measures := []measure{
-		{"Turns", "Times the agents set to work", wholeFigure, func(c api.UsageCounts) float64 { return float64(c.Turns) }},
-		{"Handoffs", "From one agent to another", wholeFigure, func(c api.UsageCounts) float64 { return float64(c.Handoffs) }},
-		{"Average wait", "From message to answer", secondsFigure, func(c api.UsageCounts) float64 { return c.WaitSeconds / float64(max(c.Turns, 1)) }},
+		{"Turns", "Times the agents set to work", wholeFigure, 10, func(c api.UsageCounts) float64 { return float64(c.Turns) }},
+		{"Handoffs", "From one agent to another", wholeFigure, 10, func(c api.UsageCounts) float64 { return float64(c.Handoffs) }},
+		{"Average wait", "From message to answer", secondsFigure, 5, func(c api.UsageCounts) float64 { return c.WaitSeconds / float64(max(c.Turns, 1)) }},
 		{
 			"Errors", fmt.Sprintf("%s failed, %s reached a limit, %s undelivered", wholeFigure(float64(t.Failed)), wholeFigure(float64(t.Limited)), wholeFigure(float64(t.Undelivered))),
-			wholeFigure, func(c api.UsageCounts) float64 { return float64(c.Failed + c.Limited + c.Undelivered) },
+			wholeFigure, 10, func(c api.UsageCounts) float64 { return float64(c.Failed + c.Limited + c.Undelivered) },
 		},
-		{"Tokens", "Read and written by models", wholeFigure, func(c api.UsageCounts) float64 { return float64(c.InputTokens + c.OutputTokens) }},
-		{"Spend", spend, moneyFigure, func(c api.UsageCounts) float64 { return c.Cost }},
+		{"Tokens", "Read and written by models", wholeFigure, 10, func(c api.UsageCounts) float64 { return float64(c.InputTokens + c.OutputTokens) }},
+		{"Spend", spend, moneyFigure, 0, func(c api.UsageCounts) float64 { return c.Cost }},
 	}
 	charts := make([]chart, len(measures))
 	for i, m := range measures {

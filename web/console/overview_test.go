@@ -22,6 +22,7 @@ func TestTheOverviewChartsNothingOneDayAndAMonth(t *testing.T) {
 	g := webtest.Start(t, webtest.Options{Config: webtest.Shop + "  north: {name: North, members: [sales], project: north}\n"})
 	tab := consoletest.Open(t, g, g.Key(access.Operator, ""), "/console/overview")
 	tab.Shows(".empty h2", "Nothing to count yet")
+	tab.Has(`[...document.querySelectorAll("option")].map(option => option.text)`, "All teams", "North", "Shop")
 	tab.Screens("overview-empty")
 
 	g.Worked("north", 0, router.Tally{Turns: 1, Wait: 800 * time.Millisecond, Usage: conversation.Usage{Input: 90, Output: 10}})

@@ -104,7 +104,7 @@ func TestReadingTheFileAgainSaysWhatCameOfIt(t *testing.T) {
 		}
 		return api.Reloaded{NeedRestart: []string{"channels"}}, nil
 	}
-	tab := consoletest.Open(t, g, webtest.Token, "/console/configuration")
+	tab := consoletest.Open(t, g, webtest.Token, "/console/reload")
 	tab.Click("#reload button")
 	tab.Shows("#reload .problem", "Nothing has changed: line 3: unknown key")
 	tab.Click("#reload button")

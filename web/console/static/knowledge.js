@@ -46,6 +46,7 @@ picker.addEventListener("change", async () => {
     }
   }
   to.set.ariaBusy = null;
+  refusals.firstChild?.scrollIntoView({ block: "nearest" });
   toast(saved ? `Saved. Agents use ${saved === 1 ? "it" : `the ${saved} files`} from now on.` : "Nothing has changed.");
   refresh();
 });
