@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -22,35 +23,48 @@ import (
 
 const originals = 1000
 
-// BenchmarkPages times whole pages among 1,000 sessions and among 100,000, on each store.
+// BenchmarkPages reports a page's median time among 1,000 sessions and among 100,000, on each store.
+// It asks the two gateways by turns, so that a busy machine slows both alike.
 func BenchmarkPages(b *testing.B) {
 	records, session := converse(b)
 	for _, kind := range []string{"sqlite", "redis"} {
-		for _, count := range []int{originals, 100 * originals} {
-			b.Run(kind+"/"+strconv.Itoa(count), func(b *testing.B) {
-				s := openShop(b, webtest.Options{Store: filled(b, kind, records, count)})
-				for _, page := range []struct{ name, path, shows string }{
-					{"list", "/console", "Everyone else"},
-					{"filter", "/console?handling=workshop", "Bring it in"},
-					{"search-common", "/console?search=mario", "Mario Example"},
-					{"search-rare", "/console?search=zuleika", "Zuleika Example"},
-					{"search-rare-with-common-start", "/console?search=marisol", "Marisol Example"},
-					{"session", pageOf(session), "Bring it in"},
-				} {
-					b.Run(page.name, func(b *testing.B) {
-						request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, page.path, nil)
-						request.Header.Set("Authorization", "Bearer "+webtest.Token)
-						for b.Loop() {
-							response := httptest.NewRecorder()
-							s.Handler.ServeHTTP(response, request)
-							require.Contains(b, response.Body.String(), page.shows)
-						}
-					})
-				}
-			})
-		}
+		b.Run(kind, func(b *testing.B) {
+			small := openShop(b, webtest.Options{Store: filled(b, kind, records, originals)})
+			large := openShop(b, webtest.Options{Store: filled(b, kind, records, 100*originals)})
+			for _, page := range []struct{ name, path, shows string }{
+				{"list", "/console", "Everyone else"},
+				{"filter", "/console?handling=workshop", "Bring it in"},
+				{"search-common", "/console?search=mario", "Mario Example"},
+				{"search-rare", "/console?search=zuleika", "Zuleika Example"},
+				{"search-rare-with-common-start", "/console?search=marisol", "Marisol Example"},
+				{"session", pageOf(session), "Bring it in"},
+			} {
+				b.Run(page.name, func(b *testing.B) {
+					var few, many []float64
+					for b.Loop() {
+						few, many = append(few, milliseconds(b, small, page.path, page.shows)), append(many, milliseconds(b, large, page.path, page.shows))
+					}
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(median(few), "ms/1k")
+					b.ReportMetric(median(many), "ms/100k")
+					b.ReportMetric(median(many)/median(few), "ratio")
+				})
+			}
+		})
 	}
 }
+
+func milliseconds(b *testing.B, s shop, path, shows string) float64 {
+	request, response := httptest.NewRequestWithContext(b.Context(), http.MethodGet, path, nil), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+webtest.Token)
+	began := time.Now()
+	s.Handler.ServeHTTP(response, request)
+	took := time.Since(began)
+	require.Contains(b, response.Body.String(), shows)
+	return took.Seconds() * 1000
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // converse has a gateway answer customers, of whom 1 in 40 asks for a person and 1 in 10 is a Mario.
 // The two with rare names come first in the result.

@@ -15,15 +15,15 @@ import (
 
 func TestABusyShopShowsWhoNeedsAPersonAndHowEachWasAnswered(t *testing.T) {
 	t.Parallel()
-	s := openShop(t, webtest.Options{})
+	s := openShop(t, webtest.Options{Platforms: map[string]string{"telegram": "shop", "whatsapp": "shop", "website": "shop"}}).on("whatsapp")
 	s.chat("1", "Dana Example", "Can I speak to the manager?")
-	s.chat("2", "Eli Sample", "Do you have a city bike?")
-	s.chat("3", "Farid Example", "Could you send the invoice again?")
+	s.on("website").chat("2", "Eli Sample", "When are you open?")
+	s.on("telegram").chat("3", "Farid Example", "Could you send the invoice again?")
 	taken := s.chat("4", "Gus Sample", "Do you have a city bike?")
 	s.Call(webtest.Token, "POST", "/api/v1/sessions/"+taken.ID+"/messages", `{"text":"I have put one aside for you until Saturday.","take_over":true}`)
 	s.Await(webtest.Answered)
-	s.chat("5", "Carla Sample", "Please refund order A-1042")
-	s.chat("6", "Ben Sample", "Do you have a city bike?")
+	s.on("telegram").chat("5", "Carla Sample", "Please refund order A-1042")
+	s.on("website").chat("6", "Ben Sample", "Do you have a city bike?")
 	s.chat("7", "Ana Example", "Do you have a city bike?")
 	session := s.sendPhoto("7", "Ana Example", "wheel.png", "Also, the brakes on my old one squeak")
 

@@ -63,7 +63,7 @@ func (c console) urgent(ctx context.Context, q api.SessionQuery, page []api.Sess
 	switch {
 	case q.After != "" || q.NeedsPerson:
 		return api.SessionList{}, nil
-	case q.Search != "": // a search has its own index, which asking for both would not use
+	case filtered(q): // no index has both, so looking beyond the page would be slower the more sessions there are
 		return api.SessionList{Sessions: slices.DeleteFunc(slices.Clone(page), func(s api.Session) bool { return !s.NeedsPerson })}, nil
 	}
 	q.NeedsPerson, q.Limit = true, urgentSize
@@ -106,7 +106,9 @@ func (f *filter) offer(value, label string) {
 }
 
 // Filtered reports whether any session could be left out.
-func (v sessionsView) Filtered() bool { return v.Query != api.SessionQuery{Paging: v.Query.Paging} }
+func (v sessionsView) Filtered() bool { return filtered(v.Query) }
+
+func filtered(q api.SessionQuery) bool { return q != api.SessionQuery{Paging: q.Paging} }
 
 // With is this page's address with one parameter changed.
 func (v sessionsView) With(name, value string) string {

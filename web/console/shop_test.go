@@ -51,6 +51,8 @@ func shopkeeper(p agentstest.Prompt) (reply agentstest.Reply) {
 		reply = agentstest.CallWith("refund", refundArguments)
 	case said("manager"):
 		reply = agentstest.CallWith("ask_for_person", `{"summary":"Wants a quote for twelve delivery bikes."}`)
+	case said("open"):
+		reply = agentstest.Say("We are open from 9:00 to 18:00, Monday to Saturday.")
 	default:
 		reply = agentstest.Say(map[string]string{
 			"sales":    "We have the **City 3** in sizes M and L, for 649.",
@@ -75,6 +77,13 @@ func openShop(t testing.TB, o webtest.Options) shop {
 	}
 	o.Config, o.Tools = bikeShop, map[string]agents.Toolbox{"refund": refund}
 	return shop{webtest.Start(t, o), t, refund}
+}
+
+// on is the same shop, with customers who write on one of its Options.Platforms.
+func (s shop) on(channel string) shop {
+	g := *s.Gateway
+	g.Platform, s.Gateway = g.Platforms[channel], &g
+	return s
 }
 
 // chat has a customer say each text and get its answer, and returns their session.
