@@ -1,7 +1,7 @@
 # Start:   cp .env.example .env, fill it in, then docker compose up -d
 # Change:  cp -r configs/examples/shop config, set CONFIG_DIR=./config in .env, and edit config/switchboard.yaml
 # Check:   docker compose run --rm gateway check --config /config/switchboard.yaml
-# Apply:   docker compose up -d --force-recreate gateway
+# Apply:   docker compose exec gateway switchboard reload
 name: switchboard
 
 services:
@@ -18,8 +18,8 @@ services:
     ports:
       - 127.0.0.1:${PORT:-8080}:8080
     volumes:
-      # The files stay yours to edit. The gateway runs as user 10001 and needs only to read them: chmod -R a+rX config
-      - ${CONFIG_DIR:-./configs/examples/shop}:/config:ro,z
+      # The files stay yours. The gateway runs as user 10001, which must be able to read them: chmod -R a+rX config
+      - ${CONFIG_DIR:-./configs/examples/shop}:/config:z
       - data:/data
     depends_on:
       redis:
