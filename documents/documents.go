@@ -160,6 +160,9 @@ func read(ctx context.Context, name, mime string, data []byte, limit limits) (c 
 	if len(data) > MaxBytes {
 		return content{}, ErrTooLarge
 	}
+	if slices.Contains(f.names, ".pdf") {
+		_, _ = pdfEngine() // before the clock starts, since it is not this file's cost; readPDF reports a failure
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit.time, fmt.Errorf("it takes more than %s to read", limit.time))
 	defer cancel()
 	defer func() {

@@ -23,7 +23,7 @@ func TestEachLanguageIsSearchedByItsWordsInAnyForm(t *testing.T) {
 			"Spanish",
 			"# Reparaciones\nEn el taller reparamos los frenos y las ruedas de las bicicletas eléctricas en el mismo día.\n" +
 				"# Envíos\nLos pedidos llegan a su casa en tres días, y la garantía cubre todos los daños del transporte.\n",
-			map[string]string{"¿Cuánto cuesta una reparación?": "Reparaciones", "bici electrica": "Reparaciones", "GARANTIAS": "Envíos", "envio": "Envíos"},
+			map[string]string{"¿Hacen una reparación?": "Reparaciones", "bici electrica": "Reparaciones", "GARANTIAS": "Envíos", "envio": "Envíos"},
 		},
 		{
 			"German",

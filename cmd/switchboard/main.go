@@ -14,20 +14,21 @@ import (
 )
 
 type commands struct {
-	Demo     demoCommand     `cmd:"" help:"Run the example team in a web chat, with no set-up."`
-	Init     initCommand     `cmd:"" help:"Write a starter configuration."`
-	Check    checkCommand    `cmd:"" help:"Check a configuration."`
-	Serve    serveCommand    `cmd:"" help:"Run the gateway."`
-	Chat     chatCommand     `cmd:"" help:"Talk to a team in the terminal."`
-	Eval     evalCommand     `cmd:"" help:"Run test cases, and exit with an error unless all pass."`
-	Sessions sessionsCommand `cmd:"" help:"List, read, forget or delete a running gateway's sessions."`
-	Pair     pairCommand     `cmd:"" help:"Link a WhatsApp number, by a QR code or a code to type."`
-	Reload   reloadCommand   `cmd:"" help:"Have a running gateway read its file again."`
-	Export   exportCommand   `cmd:"" help:"Print the file with the agents and teams as they have been edited."`
-	Backup   backupCommand   `cmd:"" help:"Write all that is stored to an archive, while gateways run."`
-	Restore  restoreCommand  `cmd:"" help:"Read an archive into an empty store, of either kind."`
-	Token    tokenCommand    `cmd:"" help:"Print the admin token."`
-	Version  versionCommand  `cmd:"" help:"Print the version."`
+	Demo      demoCommand      `cmd:"" help:"Run the example team in a web chat, with no set-up."`
+	Init      initCommand      `cmd:"" help:"Write a starter configuration."`
+	Check     checkCommand     `cmd:"" help:"Check a configuration."`
+	Serve     serveCommand     `cmd:"" help:"Run the gateway."`
+	Chat      chatCommand      `cmd:"" help:"Talk to a team in the terminal."`
+	Eval      evalCommand      `cmd:"" help:"Run test cases, and exit with an error unless all pass."`
+	Knowledge knowledgeCommand `cmd:"" help:"Search an agent's knowledge."`
+	Sessions  sessionsCommand  `cmd:"" help:"List, read, forget or delete a running gateway's sessions."`
+	Pair      pairCommand      `cmd:"" help:"Link a WhatsApp number, by a QR code or a code to type."`
+	Reload    reloadCommand    `cmd:"" help:"Have a running gateway read its file again."`
+	Export    exportCommand    `cmd:"" help:"Print the file with the agents and teams as they have been edited."`
+	Backup    backupCommand    `cmd:"" help:"Write all that is stored to an archive, while gateways run."`
+	Restore   restoreCommand   `cmd:"" help:"Read an archive into an empty store, of either kind."`
+	Token     tokenCommand     `cmd:"" help:"Print the admin token."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 // stdio is a command's standard streams.
