@@ -2,6 +2,8 @@ package router_test
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 	"testing"
@@ -129,6 +131,24 @@ func TestTwoChannelsWithTheSameChatShareNothing(t *testing.T) {
 		w.heard("7", "re first")
 		w.Equal([]string{"re second"}, w.second.delivered("7"))
 		w.Len(w.models.Latest().Messages, 1)
+	})
+}
+
+func TestAChannelReadsItsHistoryWithoutWhatIsForOperators(t *testing.T) {
+	onBothStores(t, modelDown, func(w *world) {
+		w.start()
+		w.say("ana", "hi")
+		w.takeOver("ana")
+		w.stop()
+		w.say("ana", "waiting")
+
+		lines, waiting, err := w.inbox.Transcript(w.ctx(), contact("ana").Address, 0, 10)
+		w.NoError(err)
+		w.Len(lines, 2)
+		w.NotContains(fmt.Sprint(lines), "401")
+		w.Equal("waiting", waiting[0].Text)
+		_, err = w.inbox.File(w.ctx(), contact("ana").Address, "none")
+		w.ErrorIs(err, fs.ErrNotExist)
 	})
 }
 

@@ -33,7 +33,9 @@ func (r *Router) editOnce(ctx context.Context, id sessions.ID, change func(*turn
 	r.tell(ctx, notice{Kind: seized, Session: id, Fence: work.Fence})
 	w := r.newWorker(ctx, ctx, work)
 	defer w.stop(nil)
-	w.editing = true
+	if w.editing = true; w.inherits && len(w.state.Outbox) > 0 {
+		w.state.Retry.Unknown = max(w.state.Retry.Unknown, 1) // its last holder may have been sending
+	}
 	refused := w.change(change)
 	for err == nil && !w.released {
 		err = w.update(w.state)

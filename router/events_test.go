@@ -95,6 +95,28 @@ func TestASlowWebhookNeitherDelaysAReplyNorIsCutOffByOne(t *testing.T) {
 	})
 }
 
+func TestAWebhookThatStaysDownLosesItsOldestEventsAndNoAlert(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		crm, alerts := w.hook("crm"), w.staff()
+		w.team.Service.Webhook, w.team.Limits.TurnsPerMinute = "crm", 1000
+		crm.down.Store(true)
+		alerts.down.Store(true)
+		w.start()
+		w.accept(w.message("ana", channels.Person, "/human"))
+		for i := range 201 {
+			w.say("ana", strconv.Itoa(i))
+		}
+		w.Contains(w.transcript("ana").Problem, "too many were waiting")
+		crm.down.Store(false)
+		alerts.down.Store(false)
+		w.pass(2 * time.Second)
+
+		w.Len(alerts.taken(), 1)
+		w.Len(crm.taken(), 200)
+		w.Equal("1", crm.taken()[0].Message)
+	})
+}
+
 func TestAPostThatCanNeverArriveIsShownToOperators(t *testing.T) {
 	onBothStores(t, byTopic, func(w *world) {
 		w.team.Service.Webhook = "removed"

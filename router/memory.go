@@ -35,7 +35,7 @@ func (w *worker) tendMemory() error {
 		}
 	}
 	if !memory.Due || !w.crew.accepting.Load() || w.ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // the next worker writes it
 	}
 	lines, err := w.lines(sessions.Span{From: min(w.state.Window, max(memory.End, w.state.Window-maxUnsummarised)), To: w.state.Window})
 	if err != nil {

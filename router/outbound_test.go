@@ -60,6 +60,21 @@ func TestAReceiptSettlesASendOfUnknownOutcome(t *testing.T) {
 	})
 }
 
+func TestAReceiptSettlesASendThatACrashCutOffEvenAfterAnEdit(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.start()
+		w.crashBeforeSave(2)
+		w.say("ana", "hi")
+		w.start()
+		w.confirm(0, channels.Sent, "")
+		w.must(w.Forget(w.ctx(), id("ana")))
+		w.pass(10 * time.Second)
+
+		w.heard("ana", "re hi")
+		w.Equal(channels.Sent, w.transcript("ana").Entries[1].Delivery)
+	})
+}
+
 func TestReceiptsWithKeysThatAreNotOursChangeNothing(t *testing.T) {
 	onBothStores(t, echoAfter(0), func(w *world) {
 		w.start()

@@ -2,6 +2,7 @@
 //
 // A message is accepted into its session's inbox (accept.go). Each session that has work is leased to one worker
 // (worker.go), which does its chores (chores.go): it answers (answer.go), commits (turn.go) and sends (deliver.go).
+// Webhooks (posts.go) and summaries (memory.go) go on beside these, so that no reply waits for them.
 // All that matters is in the store, so a worker can die at any point and another goes on. Operators read sessions
 // (list.go, transcript.go), and change them by taking the lease (edit.go) or by adding to the inbox (outbound.go).
 package router

@@ -38,10 +38,12 @@ type Traffic struct {
 func (t *Tally) count(r Report) {
 	t.Turns++
 	t.Wait += r.Wait
-	if r.Run.Status == conversation.Failed {
+	switch r.Run.Status {
+	case conversation.Failed:
 		t.Failed++
-	} else if r.Run.Status == conversation.Limited {
+	case conversation.Limited:
 		t.Limited++
+	default:
 	}
 	for _, step := range handoffs(r.Run) {
 		t.Handoffs++

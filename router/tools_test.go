@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"switchboard/agents"
+	fake "switchboard/agents/agentstest"
 	"switchboard/channels"
 	"switchboard/router"
 	"switchboard/sessions"
+	"switchboard/texts"
 )
 
 func (w *world) approvals() []router.Approval {
@@ -216,6 +218,29 @@ func TestATakeoverInTheMiddleOfAnApprovedCallDoesNotRepeatIt(t *testing.T) {
 		w.Len(refund.Calls(), 1)
 		w.Empty(w.approvals())
 		w.Contains(w.transcript("ana").Problem, "the customer was not told")
+	})
+}
+
+func TestADecisionThatKeepsCrashingIsSetAsideAndClosesItsApproval(t *testing.T) {
+	script := func() fake.Script {
+		return func(p fake.Prompt) fake.Reply {
+			if p.Last() == "refund worked" {
+				panic("a fault")
+			}
+			return obliging(0)()(p)
+		}
+	}
+	onBothStores(t, script, func(w *world) {
+		refund := w.give("refund", agents.Critical)
+		w.start()
+		w.say("ana", "refund 10")
+		w.approve()
+		w.pass(time.Minute)
+
+		w.heard("ana", "Awaiting approval", text(texts.Fallback))
+		w.Len(refund.Calls(), 1)
+		w.Empty(w.approvals())
+		w.Contains(w.transcript("ana").Problem, "set aside")
 	})
 }
 

@@ -115,9 +115,9 @@ func (t *turn) send(line *conversation.Line, payload []byte) {
 func (t *turn) text(key texts.Key) string { return t.w.team.Texts.Text(key, t.w.contact.Language) }
 
 // tell says one of the gateway's own texts.
-func (t *turn) tell(key texts.Key) *conversation.Line {
+func (t *turn) tell(key texts.Key) {
 	t.State.Greeted = t.State.Greeted || key == texts.Intro
-	return t.say(conversation.Line{Role: conversation.Gateway, Text: t.text(key)})
+	t.say(conversation.Line{Role: conversation.Gateway, Text: t.text(key)})
 }
 
 // unanswered shows operators why the customer's messages got no real answer.
