@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,7 +9,10 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 
+	"switchboard/agents/agentstest"
 	"switchboard/agents/strategies"
+	"switchboard/web/console/consoletest"
+	"switchboard/web/webtest"
 )
 
 func TestAnEdgeIsDrawnCheckedAndSaved(t *testing.T) {
@@ -78,6 +82,23 @@ func TestATeamIsEditedFromTheKeyboardAndItsLists(t *testing.T) {
 	s.Fill("[name='limits.max_tasks']", "9")
 	s.save(2)
 	assert.JSONEq(t, `{"name":"Bike shop","strategy":"sequential","members":["workshop","hire","admin"],"folder":"stores/north","limits":{"max_tasks":9}}`, s.document("shop"))
+}
+
+func TestACheckThatGotNoAnswersSaysSo(t *testing.T) {
+	t.Parallel()
+	g := webtest.Start(t, webtest.Options{Script: func(p agentstest.Prompt) agentstest.Reply {
+		if strings.Contains(p.System, "Be brief.") {
+			return agentstest.Reply{Err: errors.New("out of credit")}
+		}
+		return agentstest.Say("Hello")
+	}})
+	s := studio{g, consoletest.Open(t, g, webtest.Token, "/console/agents"), t}
+	s.ask("1", "hello")
+	s.edit("/console/agents/sales")
+	s.Fill("[name=instructions]", "Be brief.")
+	s.Click("[data-replay]")
+	s.Shows(".replay > :is(p, h2)", "Replayed 1 message from 1 conversation.", "1 message got no answer, and may move")
+	s.Has(`document.querySelector(".replay .problem").innerText.includes("out of credit")`, "true")
 }
 
 // tangled lists the nodes that overlap or leave the canvas, and the links that pass behind a node.

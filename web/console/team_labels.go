@@ -38,10 +38,10 @@ func teamSettings(choices teams.Choices) []settingGroup {
 	return []settingGroup{
 		{"", []setting{
 			{Key: "strategy", Label: "Strategy"},
-			{Key: "rounds", Label: "Rounds", For: "group_chat selector magentic actor_critic debate"},
+			{Key: "rounds", Label: "Rounds", Hint: "If empty, as many as suit the strategy.", For: "group_chat selector magentic actor_critic debate"},
 			{Key: "pass", Label: "Earlier outputs to pass on", For: "sequential"},
 			{Key: "max_stalls", Label: "Stalls before a new plan", For: "magentic"},
-			{Key: "parallel", Label: "Members working at once", For: "coordinator concurrent broadcast planner swarm"},
+			{Key: "parallel", Label: "Members working at once", Hint: "If empty, 3 under a coordinator, and else as many as the gateway allows.", For: "coordinator concurrent broadcast planner swarm"},
 		}},
 		{"About the team", []setting{
 			{Key: "name", Label: "Name"},

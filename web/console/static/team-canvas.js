@@ -71,6 +71,7 @@ function drawNode(node, { describe, selected, select, editLink }) {
       tabindex: 0, role: "button", "aria-pressed": String(id === selected), "aria-label": [name, ...lines].join(", "), keydown,
       click: ({ target }) => target.closest(".handle") || select(id),
     },
+    svg("title", {}, name),
     nested && svg("rect", { x: 4, y: 4, width: w, height: h, rx: 10 }),
     svg("rect", { width: w, height: h, rx: 10 }),
     text(name, 22, "name"),

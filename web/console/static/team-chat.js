@@ -13,8 +13,6 @@ function add(kind, ...content) {
   return line;
 }
 
-const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-
 form.addEventListener("api:send", ({ detail }) => {
   unanswered?.remove(); // it was refused, and its words stayed in the field
   unanswered = add("mine", html("p", { class: "verbatim" }, detail.body.message));
@@ -27,7 +25,8 @@ form.addEventListener("api:done", ({ detail: run }) => {
     "theirs",
     html("p", { class: "row" }, run.agent && html("span", { class: "tag" }, run.agent), statuses[run.status] && html("span", { class: "tag warning" }, statuses[run.status])),
     html("p", { class: "verbatim" }, run.content),
-    (run.tools ?? []).map(({ name, input, output }) => html("details", {}, html("summary", { class: "hint" }, name), html("pre", {}, text(input)), html("pre", {}, text(output)))),
+    run.problem && html("p", { class: "problem" }, run.problem),
+    run.tools.map(({ name, input, output }) => html("details", {}, html("summary", { class: "hint" }, name), html("pre", {}, input), html("pre", {}, output))),
   );
   document.getElementById("trial-links").hidden = false;
 });

@@ -15,13 +15,20 @@ function patchOf(before = {}, after = {}) {
   return patch;
 }
 
-function verdict({ conversations, messages, moved }) {
+function messageList(heading, messages, note) {
+  if (!messages.length) return [];
+  const link = ({ session, message }) => html("a", { href: `/console/sessions/${encodeURIComponent(session)}`, target: "_blank", class: "clipped" }, message || "(no text)");
+  return [html("h2", {}, heading), html("ul", { class: "roster" }, messages.map((message) => html("li", {}, link(message), note(message))))];
+}
+
+function verdict({ conversations, messages, moved, errors }) {
   if (!messages) return [html("p", {}, "There are no recent conversations to check against.")];
-  const among = `${count(messages, "message")} in ${count(conversations, "conversation")}`;
-  if (!moved?.length) return [html("p", {}, `No answer would move to another agent, among ${among}.`)];
-  const row = ({ session, message, from, to }) =>
-    html("li", {}, html("a", { href: `/console/sessions/${encodeURIComponent(session)}`, target: "_blank", class: "clipped" }, message || "(no text)"), html("span", { class: "tag plain" }, `${from} → ${to}`));
-  return [html("h2", {}, `${count(moved.length, "answer")} would move, among ${among}`), html("ul", { class: "roster" }, moved.map(row))];
+  const calm = moved.length || errors.length ? "" : " No answer would move to another agent.";
+  return [
+    html("p", {}, `Replayed ${count(messages, "message")} from ${count(conversations, "conversation")}.${calm}`),
+    ...messageList(`${count(moved.length, "answer")} would move`, moved, ({ from, to, anyway }) => html("span", { class: "tag plain" }, `${from} → ${to}${anyway ? ", even unedited" : ""}`)),
+    ...messageList(`${count(errors.length, "message")} got no answer, and may move`, errors, ({ error }) => html("span", { class: "problem" }, error)),
+  ];
 }
 
 // Shows a refusal, wherever in the form it was put.

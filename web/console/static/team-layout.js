@@ -27,7 +27,7 @@ function row(ids, width, y) {
 
 // Links run in the aisle between two columns. A ring goes down the right one and up the left.
 function columns(ids, width, y, ring) {
-  const w = Math.min(176, width * 0.34);
+  const w = Math.min(208, width * 0.34);
   const offset = Math.min(width / 2 - margin - w / 2, 250);
   const rows = Math.ceil(ids.length / 2);
   return ids.map((id, i) => {
