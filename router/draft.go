@@ -54,13 +54,13 @@ func (a *answering) draft(question agents.Turn, paused *sessions.Paused) agents.
 	return a.run.Draft(ctx, question)
 }
 
-// customer is who tools are told that they act for. In a group that is nobody.
 func (t *turn) customer() agents.Customer {
 	w := t.w
-	if t.Consume > 0 && w.inbox[0].Request != nil { // the contact's user may be that of a run before or behind it
-		return agents.Customer{Channel: w.route.Name, ID: w.inbox[0].Request.User, Attributes: w.state.Attributes}
+	c := Summary{Contact: w.contact, Attributes: w.state.Attributes}.Customer()
+	if t.Consume > 0 && w.inbox[0].Request != nil {
+		c.ID = w.inbox[0].Request.User // the contact's may be that of a run before or behind it
 	}
-	return Summary{Contact: w.contact, Attributes: w.state.Attributes}.Customer()
+	return c
 }
 
 // desk is a worker's agents.Desk for a turn on some items of the inbox.
