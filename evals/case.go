@@ -27,7 +27,7 @@ type Case struct {
 	Conversation []Line   `yaml:"conversation" json:"conversation" nullable:"false" doc:"It ends with the customer's line that is to be answered"`
 	Handling     string   `yaml:"handling" json:"handling,omitempty" doc:"The agent that has the conversation; the default agent if absent"`
 	Summary      string   `yaml:"summary" json:"summary,omitempty" doc:"What agents know of the lines before these"`
-	Customer     Customer `yaml:"customer" json:"customer,omitzero" required:"false"`
+	Customer     Customer `yaml:"customer" json:"customer,omitzero"`
 	Expect       Expect   `yaml:"expect" json:"expect"`
 }
 

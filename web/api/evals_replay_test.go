@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -27,18 +26,9 @@ func converse(g *webtest.Gateway, platform, chat string, texts ...string) (last 
 	return last
 }
 
-// answerTo makes a call that must have a status, and reads its body.
-func answerTo[T any](t *testing.T, g *webtest.Gateway, token, method, path, body string, status int) (answer T) {
-	t.Helper()
-	response := g.Call(token, method, path, body)
-	require.Equal(t, status, response.Status, response.Body)
-	require.NoError(t, json.Unmarshal([]byte(response.Body), &answer))
-	return answer
-}
-
 func replay(t *testing.T, g *webtest.Gateway, path, patch string) evals.Replayed {
 	t.Helper()
-	return answerTo[evals.Replayed](t, g, webtest.Token, http.MethodPost, "/api/v1/"+path, patch, http.StatusOK)
+	return jsonOf[evals.Replayed](caller{t, g, webtest.Token}, http.MethodPost, "/api/v1/"+path, patch)
 }
 
 func TestReplayShowsWhatAnEditWouldMove(t *testing.T) {
