@@ -28,7 +28,7 @@ func (s shop) open(token, path, accept string) (status int, body *bufio.Reader, 
 	if request.Header.Set("Accept", accept); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := http.DefaultTransport.RoundTrip(request) //nolint:bodyclose // hangUp closes it
 	require.NoError(s.t, err)
 	return response.StatusCode, bufio.NewReader(response.Body), func() { assert.NoError(s.t, response.Body.Close()) }
 }
