@@ -20,7 +20,7 @@ func TestABadEditNamesItsFieldAndChangesNothing(t *testing.T) {
 		`{"edges":[{"from":"sales","to":"nowhere"}]}`: `"body.edges[0].to"`,
 		`{"limits":{"max_tasks":51}}`:                 `"body.limits.max_tasks"`,
 		`{"strategy":"vote"}`:                         `"body.strategy"`,
-		`{"title":"Shop"}`:                             `"body.title"`,
+		`{"title":"Shop"}`:                            `"body.title"`,
 		`{"id":"other"}`:                              `"body.id"`,
 		`{"revision":"latest"}`:                       `"body.revision"`,
 		`["sales"]`:                                   `"body"`,
