@@ -29,9 +29,9 @@ func caseOf(team, message, expect string) string {
 	return fmt.Sprintf(`{"name":%q,"team":%q,"conversation":[{"customer":%[1]q}],"expect":%[3]s}`, message, team, expect)
 }
 
-func (c caller) addCase(team, message, expect string) evals.Saved {
+func (c caller) addCase(message, expect string) evals.Saved {
 	c.t.Helper()
-	return jsonOf[evals.Saved](c, "POST", cases, caseOf(team, message, expect))
+	return jsonOf[evals.Saved](c, "POST", cases, caseOf("shop", message, expect))
 }
 
 func (c caller) cases() []evals.Saved {
@@ -68,11 +68,11 @@ func TestCasesAndReplaysAreJudgedWithNoSideEffect(t *testing.T) {
 		return agentstest.ByTopic(p)
 	}})
 	admin := caller{t, g, webtest.Token}
-	admin.addCase("shop", "all of them", `{"tools":["look","book","refund"],"text":["look worked","rehearsal","refused: this needs approval","it's done"]}`)
-	admin.addCase("shop", "an invoice", `{"agent":"admin","no_tools":["book"],"no_text":["sales"]}`)
-	admin.addCase("shop", "broken chain", `{"agent":"workshop","tools":["book"],"text":["Thursday"],"no_text":["HERE"]}`)
-	down := admin.addCase("shop", "down", `{"agent":"sales"}`)
-	admin.addCase("shop", "misspelt", `{"no_tools":["refnd"]}`)
+	admin.addCase("all of them", `{"tools":["look","book","refund"],"text":["look worked","rehearsal","refused: this needs approval","it's done"]}`)
+	admin.addCase("an invoice", `{"agent":"admin","no_tools":["book"],"no_text":["sales"]}`)
+	admin.addCase("broken chain", `{"agent":"workshop","tools":["book"],"text":["Thursday"],"no_text":["HERE"]}`)
+	down := admin.addCase("down", `{"agent":"sales"}`)
+	admin.addCase("misspelt", `{"no_tools":["refnd"]}`)
 
 	report := jsonOf[evals.Report](admin, "POST", runCases, "")
 	require.Equal(t, []int{2, 1, 2}, []int{report.Passed, report.Failed, report.Errors}, report.Results)
@@ -98,7 +98,7 @@ func TestRehearsalsCountAgainstTheTeamsDay(t *testing.T) {
 	}})
 	admin := caller{t, g, webtest.Token}
 	admin.must("PATCH", "/api/v1/teams/shop", `{"limits":{"daily_tokens":100000}}`)
-	admin.addCase("shop", "hello", `{"agent":"sales"}`)
+	admin.addCase("hello", `{"agent":"sales"}`)
 	converse(g, "phone", "1", "hello")
 	assert.Equal(t, 1, jsonOf[evals.Report](admin, "POST", runCases, "").Passed)
 	replay(t, g, "teams/shop/replay", `{}`)
@@ -126,7 +126,7 @@ func TestCasesRunSideBySideButNotAllAtOnce(t *testing.T) {
 	}})
 	admin := caller{t, g, webtest.Token}
 	for i := range 20 {
-		admin.addCase("shop", fmt.Sprint("hello ", i), `{"agent":"sales"}`)
+		admin.addCase(fmt.Sprint("hello ", i), `{"agent":"sales"}`)
 	}
 	assert.Equal(t, 20, jsonOf[evals.Report](admin, "POST", runCases, `{"team":"shop"}`).Passed)
 }
@@ -135,7 +135,7 @@ func TestAConversationIsSavedUpToALineAndErasedWithItsSession(t *testing.T) {
 	g := webtest.Start(t, webtest.Options{})
 	admin := caller{t, g, webtest.Token}
 	session := "/api/v1/sessions/" + converse(g, "phone", "1", "hello", "my invoice", "thanks").ID
-	written := admin.addCase("shop", "by hand", `{"agent":"sales"}`)
+	written := admin.addCase("by hand", `{"agent":"sales"}`)
 
 	saved := jsonOf[evals.Saved](admin, "POST", session+"/cases", `{"line":3}`)
 	assert.Equal(t, evals.Case{
@@ -179,7 +179,7 @@ func TestCasesAndReplaysKeepToRolesAndProjects(t *testing.T) {
 	g := webtest.Start(t, webtest.Options{Config: config, Platforms: map[string]string{"northern": "branch"}})
 	admin, north, operator := caller{t, g, webtest.Token}, caller{t, g, g.Key(access.Admin, "north")}, caller{t, g, g.Key(access.Operator, "north")}
 	foreign, theirs := converse(g, "phone", "1", "hello"), converse(g, "northern", "2", "hello")
-	other := admin.addCase("shop", "hello", `{"agent":"sales"}`)
+	other := admin.addCase("hello", `{"agent":"sales"}`)
 	own := jsonOf[evals.Saved](north, "POST", "/api/v1/sessions/"+theirs.ID+"/cases", `{}`)
 
 	assert.Len(t, admin.cases(), 2)
