@@ -23,7 +23,7 @@ const (
 
 func startWithKnowledge(t *testing.T) (_ manager, root string) {
 	root = webtest.Folder(t, map[string]string{
-		"catalog/prices.csv": oldPrices, "catalog/scan.pdf": "not a PDF", "catalog/.env": "hidden", "private.txt": "outside",
+		"catalog/prices.csv": oldPrices, "catalog/scan.docx": "not a document", "catalog/.env": "hidden", "private.txt": "outside",
 		"north/a/docs/hours.md": "Open at nine.", "north/b/docs/hours.md": "Open at ten.", "alone.md": "By itself.",
 	})
 	require.NoError(t, os.Symlink(filepath.Join(root, "private.txt"), filepath.Join(root, "catalog", "link.txt")))
@@ -38,8 +38,8 @@ func (m manager) knowledgeSets() []api.KnowledgeSet {
 	return answerOf[map[string][]api.KnowledgeSet](m, "GET", "/api/v1/knowledge", "")["sets"]
 }
 
-func (m manager) findKnowledge(set, question string) string {
-	found := m.Call(m.token, "GET", "/api/v1/knowledge/"+set+"/search?q="+url.QueryEscape(question), "")
+func (m manager) findKnowledge(question string) string {
+	found := m.Call(m.token, "GET", "/api/v1/knowledge/catalog/search?q="+url.QueryEscape(question), "")
 	require.Equal(m.t, 200, found.Status, found.Body)
 	return found.Body
 }
@@ -52,11 +52,11 @@ func TestAKnowledgeFileIsReplacedDownloadedAndDeleted(t *testing.T) {
 	assert.Equal(t, 2, files[1].Rows)
 	assert.NotEmpty(t, files[2].Problem)
 	assert.NotContains(t, m.Call(m.token, "GET", "/api/v1/knowledge", "").Body, root)
-	assert.Contains(t, operator.findKnowledge("catalog", "how much is the Heron?"), "900")
+	assert.Contains(t, operator.findKnowledge("how much is the Heron?"), "900")
 
 	const newPrices = "model,price\nHeron,950\n"
 	assert.Equal(t, 1, answerOf[api.KnowledgeFile](m, "PUT", catalogFile+"prices.csv", newPrices).Rows)
-	assert.Contains(t, operator.findKnowledge("catalog", "how much is the Heron?"), "950")
+	assert.Contains(t, operator.findKnowledge("how much is the Heron?"), "950")
 	got := m.Call(m.token, "GET", catalogFile+"prices.csv", "")
 	assert.Equal(t, newPrices, got.Body)
 	assert.Equal(t, "attachment; filename=prices.csv", got.Header.Get("Content-Disposition"))
@@ -64,7 +64,7 @@ func TestAKnowledgeFileIsReplacedDownloadedAndDeleted(t *testing.T) {
 	answerOf[api.KnowledgeFile](m, "PUT", catalogFile+"care/chains.md", "# Chains\nOil them monthly.")
 	assert.FileExists(t, filepath.Join(root, "catalog", "care", "chains.md"))
 	assert.Equal(t, 204, m.Call(m.token, "DELETE", catalogFile+"prices.csv", "").Status)
-	assert.JSONEq(t, `{"passages":[]}`, operator.findKnowledge("catalog", "Heron"))
+	assert.JSONEq(t, `{"passages":[]}`, operator.findKnowledge("Heron"))
 	m.refused("DELETE", catalogFile+"prices.csv", "", 404, "no such file")
 
 	var trail []string
@@ -102,7 +102,7 @@ func TestKnowledgeIsChangedOnlyByItsProjectsAdmins(t *testing.T) {
 	sets := north.knowledgeSets()
 	require.Len(t, sets, 2)
 	assert.Equal(t, []string{"a/docs", "b/docs"}, sets[1].Folders)
-	assert.Contains(t, north.findKnowledge("catalog", "Heron"), "900")
+	assert.Contains(t, north.findKnowledge("Heron"), "900")
 	north.refused("GET", "/api/v1/knowledge/single/search?q=itself", "", 404, "no such knowledge set")
 
 	const hours = "/api/v1/knowledge/north/file?name=hours.md"

@@ -56,7 +56,7 @@ func TestAKeyIsMadeShownOnceAndRevoked(t *testing.T) {
 
 func TestAPriceIsChangedByReplacingItsFile(t *testing.T) {
 	root := webtest.Folder(t, map[string]string{
-		"catalog/prices & sizes.csv": "model,price\nHeron,900\nOtter,1200\n", "catalog/scan.pdf": "not a PDF",
+		"catalog/prices & sizes.csv": "model,price\nHeron,900\nOtter,1200\n", "catalog/scan.docx": "not a document",
 		"desk/prices & sizes.csv": "model,price\nHeron,950\nOtter,1200\nWren,400\n", "desk/offers.xlsx": "not a workbook", "desk/hours.md": "# Hours\nWe open at nine.",
 	})
 	g := webtest.Start(t, webtest.Options{Config: webtest.Shop + "knowledge:\n  catalog: {paths: [" + root + "/catalog]}\n"})
@@ -77,7 +77,7 @@ func TestAPriceIsChangedByReplacingItsFile(t *testing.T) {
 	finds("950")
 
 	pick(".upload", "hours.md")
-	tab.Shows(".name", "hours.md", "prices & sizes.csv", "scan.pdf")
+	tab.Shows(".name", "hours.md", "prices & sizes.csv", "scan.docx")
 	pick(".upload", "hours.md")
 	tab.Shows("#confirm h2", "Replace hours.md?")
 	consoletest.Confirm(tab)
@@ -86,7 +86,7 @@ func TestAPriceIsChangedByReplacingItsFile(t *testing.T) {
 	finds("950")
 	tab.Screens("knowledge")
 
-	tab.Click(`[data-name="scan.pdf"]:has(.problem) .danger`)
+	tab.Click(`[data-name="scan.docx"]:has(.problem) .danger`)
 	consoletest.Confirm(tab)
 	tab.Shows(".name", "hours.md", "prices & sizes.csv")
 	left, err := os.ReadDir(filepath.Join(root, "catalog"))
