@@ -37,7 +37,8 @@ type Object = map[string]any
 
 // Server is the fake. After Subscribe, its methods may be called concurrently.
 type Server struct {
-	URL string // the Graph API's address
+	URL     string       // the Graph API's address
+	Handler http.Handler // what is served there
 
 	webhook string
 	client  *http.Client
@@ -73,7 +74,7 @@ func Start(t testing.TB) *Server {
 	}
 	listener := httptest.NewServer(mux)
 	transport := &http.Transport{MaxIdleConnsPerHost: 256}
-	s.URL, s.client = listener.URL, &http.Client{Transport: transport}
+	s.URL, s.Handler, s.client = listener.URL, mux, &http.Client{Transport: transport}
 	t.Cleanup(func() {
 		transport.CloseIdleConnections()
 		listener.Close()
