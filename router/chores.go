@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -59,7 +60,7 @@ func (w *worker) next(state *sessions.State, consumed int) (next chore, due time
 		consider(yielding, now)
 	}
 	if len(state.Outbox) > 0 {
-		consider(delivering, state.Retry.At)
+		consider(delivering, cmp.Or(state.Retry.Look, state.Retry.At))
 	} else if at, ok := w.turnDue(state, consumed); ok {
 		consider(turning, at)
 	}

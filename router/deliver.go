@@ -33,6 +33,9 @@ func (w *worker) deliver() error {
 		return w.giveUp("its file is gone")
 	case err != nil:
 		return err
+	case !arrived && time.Now().Before(state.Retry.At):
+		state.Retry.Look = nextLook(state.Retry)
+		return w.update(state)
 	case w.leaseLeft() < tick:
 		return w.update(w.state) // no send starts without a live lease
 	case !arrived:
@@ -43,6 +46,7 @@ func (w *worker) deliver() error {
 	} else if again := retry(&state.Retry, err); !again {
 		return w.giveUp(err.Error())
 	} else {
+		state.Retry.Look = nextLook(state.Retry)
 		w.report(slog.LevelWarn, "a send failed", slog.Any("error", err), slog.Time("retry_at", state.Retry.At))
 	}
 	return w.update(state)
@@ -79,6 +83,14 @@ func retry(r *sessions.Retry, err error) (again bool) {
 	}
 	r.At, r.Reason, r.Failures = now.Add(wait), err.Error(), r.Failures+1
 	return failure.Failure != channels.Permanent && r.Unknown < maxUnknown && now.Sub(r.Since) < maxRetryTime
+}
+
+// nextLook keeps a session from waiting out a retry that a receipt has made needless. The looks grow further apart.
+func nextLook(r sessions.Retry) time.Time {
+	if look := time.Now().Add(max(tick, time.Since(r.Since))); r.Unknown > 0 && look.Before(r.At) {
+		return look
+	}
+	return time.Time{}
 }
 
 // giveUp drops what is left of the first reply in the outbox.

@@ -60,6 +60,27 @@ func TestAReceiptSettlesASendOfUnknownOutcome(t *testing.T) {
 	})
 }
 
+func TestASessionGoesOnSoonAfterALateReceiptAndWaitsInFullForNone(t *testing.T) {
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.platform.onSend(func(string) error {
+			return &channels.SendError{Failure: channels.Unknown, RetryAfter: time.Minute, Err: errors.New("timeout")}
+		})
+		w.start()
+		w.say("ana", "a|b")
+		w.say("ben", "c")
+		w.platform.onSend(nil)
+		w.pass(3 * time.Second)
+		w.confirm(0, channels.Sent, "")
+
+		w.pass(2 * time.Second)
+		w.heard("ana", "b")
+		w.pass(54 * time.Second)
+		w.heard("ben")
+		w.pass(time.Second)
+		w.heard("ben", "re c")
+	})
+}
+
 func TestAReceiptSettlesASendThatACrashCutOffEvenAfterAnEdit(t *testing.T) {
 	onBothStores(t, echoAfter(0), func(w *world) {
 		w.start()

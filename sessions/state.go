@@ -83,4 +83,5 @@ type Retry struct {
 	Reason   string    `json:"reason"`
 	Failures int       `json:"failures"`
 	Unknown  int       `json:"unknown,omitempty"` // those of the failures that may have arrived
+	Look     time.Time `json:"look,omitzero"`     // when to look for a receipt, if that is before the next attempt
 }
