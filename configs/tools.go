@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"switchboard/agents/tools/placeholder"
-	"switchboard/agents/tools/schema"
 	"switchboard/secrets"
+	"switchboard/toolspec/placeholder"
+	"switchboard/toolspec/schema"
 )
 
 // Tool is something that agents can call. Its `type` decides which other keys it takes, and which one of the pointers is set.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"switchboard/agents"
-	"switchboard/agents/tools/placeholder"
+	"switchboard/toolspec/placeholder"
 )
 
 // Policy is how far a tool is trusted. It comes from the configuration alone.

@@ -12,8 +12,8 @@ import (
 
 	"switchboard/agents"
 	"switchboard/agents/tools"
-	"switchboard/agents/tools/schema"
 	"switchboard/secrets"
+	"switchboard/toolspec/schema"
 )
 
 const maxRedirects = 5

@@ -15,8 +15,8 @@ import (
 
 	"switchboard/agents"
 	"switchboard/agents/tools"
-	"switchboard/agents/tools/placeholder"
-	"switchboard/agents/tools/schema"
+	"switchboard/toolspec/placeholder"
+	"switchboard/toolspec/schema"
 )
 
 const maxURLBytes = 8 << 10

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"switchboard/agents/tools/placeholder"
+	"switchboard/toolspec/placeholder"
 )
 
 // errAbsent leaves out the query parameter, header or member that needs an argument which was not given.

@@ -14,7 +14,7 @@ import (
 
 	"switchboard/agents"
 	"switchboard/agents/tools"
-	"switchboard/agents/tools/placeholder"
+	"switchboard/toolspec/placeholder"
 )
 
 // errNotRun marks a failure that certainly came before the server took the call. Its cause is logged when the link is retired.
