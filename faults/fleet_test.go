@@ -142,6 +142,21 @@ func TestTheDailyLimitHoldsOnAnotherGateway(t *testing.T) {
 	assert.Len(t, w.model.Requests(), turns)
 }
 
+func TestAGatewayStartsOnAFullRedisAndCanMakeRoom(t *testing.T) {
+	t.Parallel()
+	w, redis := newWorld(t, false), startRedis(t)
+	g, c := w.gateway(urlOf(redis.Addr)), w.customer(viaTelegram)
+	c.visit(1)
+	g.stop()
+	redis.Set("maxmemory", "1")
+
+	_, ready := g.launch()
+
+	require.True(t, ready)
+	g.call(http.MethodDelete, "/api/v1/sessions/"+g.sessionOf(c), "")
+	assert.Empty(t, g.sessionOf(c))
+}
+
 func TestAScheduleRunsOnce(t *testing.T) {
 	const every = 5 * time.Second
 	w, url := fleet(t, 0)
@@ -157,10 +172,12 @@ func TestAScheduleRunsOnce(t *testing.T) {
 		return strings.Contains(w.gateways[0].call(http.MethodGet, "/api/v1/sessions?limit=500", ""), "tick "+next)
 	})
 	eventually(t, "the runs are made", func() bool { return len(w.model.Requests()) >= int(schedules.Lateness/every) })
+	turns := 0
 	for _, g := range w.gateways {
 		g.stop()
+		turns += g.logged("msg=turn")
 	}
 
 	times := time.Since(began.Add(-schedules.Lateness).Truncate(every)) / every
-	assert.LessOrEqual(t, len(w.model.Requests()), int(times))
+	assert.LessOrEqual(t, turns, int(times))
 }

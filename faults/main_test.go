@@ -24,6 +24,7 @@ var (
 const patience = 3 * time.Minute
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // they mostly wait for leases to run out; the command line still overrides it
 	if flag.Parse(); *binary != "" {
 		m.Run()
 	} else if err := buildAndRun(m); err != nil {

@@ -47,9 +47,8 @@ func (c *Catalog) importPostponed(ctx context.Context) error {
 
 // importFile stores what is new in a file, and runs on it. A deliberate file is one that was changed under a running gateway.
 func (c *Catalog) importFile(ctx context.Context, f *file, deliberate bool) error {
-	if err := c.showPresence(ctx, f); err != nil {
-		return err
-	}
+	// A gateway must start on a full Redis, since it takes one to delete sessions. Run tries this again, and warns.
+	_ = c.showPresence(ctx, f)
 	for {
 		stored, err := readContents(ctx, c.store)
 		if err != nil {
