@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"log/slog"
+	"net"
 	"strings"
 	"testing"
 	"time"
@@ -132,6 +133,21 @@ func TestAServerWithoutAnAppendOnlyFileDrawsAWarning(t *testing.T) {
 	require.NoError(t, store.Close())
 
 	assert.Contains(t, log.String(), "appendonly yes")
+}
+
+func TestAServerThatIsLoadingIsRefusedAndNotMisjudged(t *testing.T) {
+	server := redistest.Start(t, "--enable-debug-command yes --key-load-delay 5000 --loading-process-events-interval-bytes 1024")
+	server.Do("DEBUG", "POPULATE", 20_000)
+	reloading, err := net.Dial("tcp", server.Addr)
+	require.NoError(t, err)
+	defer func() { _ = reloading.Close() }()
+	_, err = reloading.Write([]byte("DEBUG RELOAD\r\n"))
+	require.NoError(t, err)
+	require.Eventually(t, func() bool { return connect(t, server).InfoMap(t.Context()).Item("Persistence", "loading") == "1" }, time.Minute, 10*time.Millisecond)
+
+	_, err = redis.Open(t.Context(), server.URL, quiet)
+
+	require.ErrorContains(t, err, "still loading its data")
 }
 
 func TestErasureLeavesNoKeyOrValue(t *testing.T) {

@@ -77,6 +77,8 @@ func checkServer(ctx context.Context, server *goredis.Client, log *slog.Logger) 
 		return errors.New("it is a Sentinel: add ?master_name= and the name under which it watches the primary")
 	case info.Item("Replication", "role") == "slave":
 		return errors.New("it is a replica: name the primary, or the Sentinels that watch it")
+	case info.Item("Persistence", "loading") == "1": // until it has, it denies having an append-only file
+		return errors.New("it is still loading its data: try again in a moment")
 	case policy == "":
 		log.Warn("Redis does not tell its maxmemory-policy, and may drop conversations unless that is noeviction")
 	case policy != "noeviction":
