@@ -24,6 +24,14 @@ func Size(line conversation.Line) int {
 // Trim returns the history that a window may hold. Once it outgrows the window it drops to half, at a customer's line:
 // a rare big step keeps the prompt's prefix the same for many turns, which providers reward.
 func Trim(history []conversation.Line, window int) []conversation.Line {
+	atMost := 0 // known without reading any text
+	for i := range history {
+		line := &history[i]
+		atMost += LineSize + FileSize*len(line.Files) + len(line.Text) + len(line.Extract) + len(line.Quote)
+	}
+	if atMost <= window {
+		return history
+	}
 	size, keep := 0, len(history)
 	for i, line := range slices.Backward(history) {
 		if size += Size(line); size > window {

@@ -18,6 +18,7 @@ type crew struct {
 
 	accepting atomic.Bool
 	taken     sync.WaitGroup // counts places
+	jobs      chan func()    // to goroutines that have finished one
 
 	mu      sync.Mutex
 	free    int
@@ -29,7 +30,7 @@ type crew struct {
 }
 
 func newCrew(places int, channels []string) *crew {
-	c := &crew{free: places, workers: map[sessions.ID]*worker{}, shares: map[string]int{}}
+	c := &crew{free: places, workers: map[sessions.ID]*worker{}, shares: map[string]int{}, jobs: make(chan func())}
 	for _, name := range channels {
 		c.shares[name] = places / (4 * len(channels))
 	}
@@ -47,6 +48,36 @@ func (c *crew) close() {
 	c.accepting.Store(false)
 	c.mu.Unlock()
 	c.taken.Wait()
+}
+
+// employ runs a job on a goroutine of its own: if it can, on one whose stack has grown already, which saves a twentieth of a turn's CPU.
+func (c *crew) employ(job func()) {
+	select {
+	case c.jobs <- job:
+		return
+	default:
+	}
+	go func() {
+		for job != nil {
+			job()
+			select {
+			case job = <-c.jobs:
+			case <-c.writing.Done():
+				return
+			}
+		}
+	}()
+}
+
+// thin ends the goroutines that wait for a job.
+func (c *crew) thin() {
+	for {
+		select {
+		case c.jobs <- nil:
+		default:
+			return
+		}
+	}
 }
 
 // reserve takes up to n places for a channel, or with "" for any, and returns how many it got.

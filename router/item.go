@@ -2,9 +2,10 @@ package router
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 
 	"switchboard/channels"
 	"switchboard/conversation"

@@ -38,6 +38,7 @@ func (r *Router) keep(ctx context.Context) {
 		}
 		if ticked {
 			r.patrol()
+			r.crew.thin()
 		}
 		select {
 		case <-ctx.Done():

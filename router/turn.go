@@ -17,12 +17,12 @@ import (
 type turn struct {
 	sessions.Change
 	w      *worker
-	window []conversation.Line // the stored lines that agents see; it is shared, so it must not be changed
+	window []conversation.Line // the stored lines that agents see, with room after them for the turn's
 	room   int                 // what the window may hold after this turn
 }
 
 func (w *worker) newTurn() (*turn, error) {
-	window, err := patiently(w.ctx, func() ([]conversation.Line, error) { return w.windows.read(w.ctx, w.lease.Session, w.state) })
+	window, err := patiently(w.ctx, func() ([]conversation.Line, error) { return w.windows.take(w.ctx, w.lease.Session, w.state) })
 	t := &turn{Change: sessions.Change{State: w.state}, w: w, window: window, room: w.team.Limits.WindowChars}
 	// A turn without an answer must not bring back an agent that the idle reset has let go.
 	t.State.Handling = cmp.Or(w.team.Handling(w.state.Handling, w.state.LastTurn), w.state.Handling)
@@ -51,7 +51,7 @@ func (t *turn) add(line conversation.Line) *conversation.Line {
 	if t.State.Lines++; line.Role != conversation.Note {
 		t.State.LastText = shorten(cmp.Or(line.Text, line.Extract), 80)
 	}
-	t.Lines = append(t.Lines, line)
+	t.Lines = append(slices.Grow(t.Lines, 2), line) // a message seldom comes without a reply
 	return &t.Lines[len(t.Lines)-1]
 }
 
@@ -153,9 +153,13 @@ func (t *turn) forget() {
 	s.Approvals, s.Owed = nil, false
 }
 
-// visible is the window with this turn's lines in it.
+// visible is the window with this turn's lines in it, until the next call.
 func (t *turn) visible() []conversation.Line {
-	lines := append(make([]conversation.Line, 0, len(t.window)+len(t.Lines)), t.window...)
+	t.window = slices.Grow(t.window, len(t.Lines)+1) // and the reply
+	lines := t.window
+	if slices.ContainsFunc(t.Lines, func(l conversation.Line) bool { return l.Seq < t.w.state.Lines }) {
+		lines = slices.Clone(lines) // some are amended
+	}
 	for _, line := range t.Lines {
 		if i, found := slices.BinarySearchFunc(lines, line.Seq, func(l conversation.Line, seq int64) int { return cmp.Compare(l.Seq, seq) }); found {
 			lines[i] = line
@@ -176,7 +180,7 @@ func (t *turn) commit() (applied bool, _ error) {
 	w, window := t.w, t.visible()
 	// A paused run resumes on the lines that it saw.
 	if kept := agents.Trim(window, t.room); len(kept) < len(window) && t.State.Paused == nil {
-		window, t.State.Window, t.State.Memory.Due = kept, t.State.Lines-int64(len(kept)), true
+		window, t.State.Window, t.State.Memory.Due = slices.Clone(kept), t.State.Lines-int64(len(kept)), true
 	}
 	t.State.Version, t.State.LastTurn = rand.Uint64(), time.Now()
 	applied, err := w.save(t.Change)

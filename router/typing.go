@@ -23,8 +23,8 @@ func (w *worker) showTyping() (stop func()) {
 	}
 	ctx, cancel := context.WithCancel(w.ctx)
 	to, done := w.recipient(), make(chan struct{})
-	for _, it := range w.inbox {
-		to.LastRef = cmp.Or(it.Ref, to.LastRef)
+	for i := range w.inbox {
+		to.LastRef = cmp.Or(w.inbox[i].Ref, to.LastRef)
 	}
 	timer := time.AfterFunc(typingAfter, func() {
 		defer close(done)

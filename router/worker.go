@@ -76,7 +76,7 @@ func (r *Router) start(work sessions.Work, asked time.Time) {
 	if superseded != nil {
 		superseded.stop(sessions.ErrLeaseLost)
 	}
-	go func() {
+	r.crew.employ(func() {
 		defer w.end()
 		if superseded != nil && superseded != w {
 			<-superseded.done // it may be in the middle of a send
@@ -84,7 +84,7 @@ func (r *Router) start(work sessions.Work, asked time.Time) {
 		if err := w.work(); err != nil && !errors.Is(err, sessions.ErrLeaseLost) {
 			w.report(slog.LevelError, "a session was left to be claimed again", slog.Any("error", err))
 		}
-	}()
+	})
 }
 
 // end treats a panic like a crash of the process: the lease runs out, and the next worker counts it.

@@ -3,12 +3,12 @@ package telegram
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+	"github.com/segmentio/encoding/json"
 
 	"switchboard/channels"
 	"switchboard/channels/markup"

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	fast "github.com/segmentio/encoding/json" // for reading only: it writes what omitzero leaves out
+
 	"switchboard/conversation"
 	"switchboard/sessions"
 )
@@ -27,9 +29,9 @@ func (r Session) Decode(items [][]byte) (sessions.Session, error) {
 		LastMessage: time.UnixMicro(r.LastMessage),
 		Inbox:       sessions.Inbox{First: r.InboxFirst, End: r.InboxEnd, Items: items},
 	}
-	err := json.Unmarshal(r.Contact, &s.Contact)
+	err := fast.Unmarshal(r.Contact, &s.Contact)
 	if len(r.State) > 0 {
-		err = errors.Join(err, json.Unmarshal(r.State, &s.State))
+		err = errors.Join(err, fast.Unmarshal(r.State, &s.State))
 	}
 	if err != nil {
 		return s, fmt.Errorf("decoding session %s: %w", r.ID, err)
@@ -60,9 +62,9 @@ func Lines(lines []conversation.Line) []Line {
 
 // DecodeLine reads a line.
 func DecodeLine(r Line) (line conversation.Line, err error) {
-	err = json.Unmarshal(r.Line, &line)
+	err = fast.Unmarshal(r.Line, &line)
 	if len(r.Run) > 0 {
-		err = errors.Join(err, json.Unmarshal(r.Run, &line.Run))
+		err = errors.Join(err, fast.Unmarshal(r.Run, &line.Run))
 	}
 	for note := range strings.Lines(r.Notes) {
 		line.Notes = append(line.Notes, strings.TrimSuffix(note, "\n"))

@@ -21,9 +21,9 @@ local released = applies and release and quiet
 if applies then
   local rest = math.min(first + consume, last)
   for seq = tonumber(first), rest - 1 do
-    redis.call('HDEL', session, 'inbox:' .. seq)
+    redis.call('HDEL', session, 'inbox:' .. text(seq))
   end
-  first = rest
+  first = text(rest)
   local joins = 3 + ARGV[10]
   for i = 3, #KEYS do
     if i < joins then

@@ -1,6 +1,6 @@
 -- KEYS: session, ready.
 -- ARGV: id, the lease's end, and the time by which it must be due or '' to seize it.
--- Returns take's reply, or nothing if the session is gone or not due.
+-- Returns fence, abandoned, contact, state, last message and inbox, or nothing if the session is gone or not due.
 if redis.call('EXISTS', session) == 0 then
   redis.call('ZREM', ready, id)
   return {}
@@ -11,4 +11,8 @@ if ARGV[3] ~= '' then
     return {}
   end
 end
-return take(ARGV[2])
+local s = redis.call('HMGET', session, 'leased', 'contact', 'state', 'last_message', 'inbox_first', 'inbox_end', 'fence')
+local fence = next_fence(s[7])
+redis.call('HSET', session, 'leased', '1', 'fence', fence, 'changes', '0')
+redis.call('ZADD', ready, ARGV[2], id)
+return with_inbox({fence, s[1] or '0', s[2], s[3] or '', s[4]}, s[5], s[6])
