@@ -30,7 +30,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // fixture is a number, the server that it connects to, and the phones that write to it.
 type fixture struct {
-	*testing.T
+	testing.TB
 	*server
 	options whatsapp.Options
 	number  *whatsapp.Number
@@ -45,8 +45,8 @@ type fixture struct {
 	stanzas    int
 }
 
-func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t, server: &server{files: map[string][]byte{}}, phones: map[types.JID]*store.Device{}}
+func newFixture(t testing.TB) *fixture {
+	f := &fixture{TB: t, server: &server{files: map[string][]byte{}}, phones: map[types.JID]*store.Device{}}
 	f.options = whatsapp.Options{Name: "phone", DataDir: t.TempDir(), MaxAge: 24 * time.Hour, Groups: "off", Log: slog.New(slog.NewTextHandler(&f.log, nil))}
 	var err error
 	f.phoneStore, err = sqlstore.New(t.Context(), "sqlite", "file:"+filepath.Join(t.TempDir(), "phones.db")+"?_pragma=foreign_keys(1)&_pragma=synchronous(OFF)", nil)

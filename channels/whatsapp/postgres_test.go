@@ -71,7 +71,7 @@ func TestADeviceInPostgreSQL(t *testing.T) {
 
 	run("is locked, until its owner falls silent", func(f *fixture, database string) {
 		rival, rivalGateway := f.newNumber(), channeltest.NewGateway()
-		cable := server.newCable(f.T)
+		cable := server.newCable(f)
 		f.options.Database = cable.url(database)
 		f.number, f.gateway = f.newNumber(), channeltest.NewGateway()
 		f.number.UseSilenceLimit(3 * time.Second)
@@ -90,7 +90,7 @@ func TestADeviceInPostgreSQL(t *testing.T) {
 	run("comes back after the server drops its connections", func(f *fixture, database string) {
 		f.start()
 		f.link(shop)
-		server.exec(f.T, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '"+database+"'")
+		server.exec(f, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '"+database+"'")
 		require.Error(f, f.gateway.AwaitDown(f))
 		f.gateway.AwaitUp(f)
 		f.hearOne(f.from(ana, text("hello")))

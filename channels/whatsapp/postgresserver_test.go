@@ -91,7 +91,7 @@ func (s *postgresServer) url(database string) secrets.Secret {
 	return secrets.Secret("postgres://shop:" + databasePassword + "@/" + database + "?port=5432&host=" + url.QueryEscape(s.dir))
 }
 
-func (s *postgresServer) exec(t *testing.T, statement string) {
+func (s *postgresServer) exec(t testing.TB, statement string) {
 	conn, err := pgx.Connect(t.Context(), string(s.url("postgres")))
 	require.NoError(t, err)
 	_, err = conn.Exec(t.Context(), statement)
@@ -112,7 +112,7 @@ type cable struct {
 	cut     atomic.Bool
 }
 
-func (s *postgresServer) newCable(t *testing.T) *cable {
+func (s *postgresServer) newCable(t testing.TB) *cable {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	c := &cable{address: listener.Addr().String()}
