@@ -103,7 +103,7 @@ func (v *visit) consult(ctx context.Context, action *Action, invocation Invocati
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil:
-		result, step.Error = Result{Text: "The tool failed: " + err.Error(), Failed: true}, err.Error()
+		result = Result{Text: "The tool failed.", Failed: true, Cause: err.Error()}
 	}
 	v.run.settle(step, result, began)
 	return nil
@@ -134,7 +134,7 @@ func (v *visit) cause(ctx context.Context, action *Action, invocation Invocation
 
 // settle writes a result into its step.
 func (r *Run) settle(step *conversation.Step, result Result, began time.Time) {
-	step.Output, step.Outcome, step.Took = result.Text, conversation.Done, time.Since(began)
+	step.Output, step.Error, step.Outcome, step.Took = result.Text, result.Cause, conversation.Done, time.Since(began)
 	if result.Failed {
 		step.Outcome = conversation.NotDone
 		return

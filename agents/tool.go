@@ -102,6 +102,7 @@ type Attributes map[string]string
 type Result struct {
 	Text   string // for the model; it may be empty
 	Failed bool
+	Cause  string       // for operators only: what went wrong beyond the gateway, which may name hosts and addresses
 	Files  []Attachment // they go to the customer with the reply
 }
 

@@ -197,3 +197,20 @@ func TestAnAgentCanAskForAPersonOnlyWhereThereIsOne(t *testing.T) {
 	assert.Equal(t, "wants a refund", a.Escalation.Detail)
 	assert.Contains(t, a.Text, turn.PersonPromise)
 }
+
+func TestTheCauseOfAToolsFailureIsInTheTraceAndNotInThePrompt(t *testing.T) {
+	const cause = "dial tcp 10.0.0.7:80: connection refused"
+	for _, err := range []error{nil, errors.New(cause)} {
+		look := fake.NewTool("look", agents.Read)
+		look.Run = func(context.Context, agents.Invocation) (agents.Result, error) {
+			return agents.Result{Text: "It failed.", Failed: true, Cause: cause}, err
+		}
+		models := fake.New(t, callThenRepeat(fake.Call("look")))
+
+		a := draft(equipped(models, look), fake.Turn("go"))
+
+		assert.Contains(t, a.Text, "failed")
+		assert.False(t, models.Latest().Mentions("10.0.0.7"))
+		assert.Equal(t, cause, a.Record.Steps[1].Error)
+	}
+}

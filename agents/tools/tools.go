@@ -22,13 +22,18 @@ type Policy struct {
 // Unsure is the outcome of a call that may have reached its server. Where nothing can have changed, it is a plain failure.
 func (p Policy) Unsure(err error) (agents.Result, error) {
 	if p.Risk == agents.Read {
-		return Failure(err.Error()), nil
+		return Outage("The tool's server failed, and gave no result.", err), nil
 	}
 	return agents.Result{}, err
 }
 
 // Failure is a result that says why a call did not work.
 func Failure(text string) agents.Result { return agents.Result{Text: text, Failed: true} }
+
+// Outage is a failure that the model can do nothing about, so its cause is kept for operators.
+func Outage(text string, cause error) agents.Result {
+	return agents.Result{Text: text, Failed: true, Cause: cause.Error()}
+}
 
 // Arguments are a call's, by name. Numbers are json.Number, so that long ones keep their digits.
 type Arguments map[string]any

@@ -106,7 +106,7 @@ func (t *Tool) run(ctx context.Context, call agents.Invocation) (agents.Result, 
 	case err != nil && connected.Load():
 		return t.options.Unsure(fmt.Errorf("the server did not answer: %w", t.scrubber.Error(err)))
 	case err != nil:
-		return tools.Failure("The server could not be reached, so nothing was done: " + t.scrubber.Error(err).Error()), nil
+		return tools.Outage("The server could not be reached, so nothing was done.", t.scrubber.Error(err)), nil
 	}
 	defer response.Body.Close() //nolint:errcheck // it is only read
 	return t.result(response)

@@ -15,7 +15,7 @@ import (
 	"switchboard/conversation"
 )
 
-// maxErrorPage keeps a server's stack trace from flooding a prompt or a log.
+// maxErrorPage keeps a server's stack trace from flooding a trace.
 const maxErrorPage = 4 << 10
 
 // fileTypes start the media types that are files even without an attachment disposition.
@@ -64,8 +64,8 @@ func (t *Tool) success(response *http.Response, reply *tools.Reply, status strin
 	}
 	switch data, err := read(body, limit); {
 	case err != nil:
-		text := fmt.Sprintf("The server answered %s, but its response broke off: %v", status, t.scrubber.Error(err))
-		return agents.Result{Text: text, Failed: t.options.Risk == agents.Read}
+		text := fmt.Sprintf("The server answered %s, but its response broke off.", status)
+		return agents.Result{Text: text, Failed: t.options.Risk == agents.Read, Cause: t.scrubber.Error(err).Error()}
 	case isFile:
 		reply.Attach(cmp.Or(details["filename"], t.options.Name), mediaType, data)
 	case len(data) == 0:

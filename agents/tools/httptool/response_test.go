@@ -62,7 +62,8 @@ func TestOnlyAWriteThatMayHaveHappenedIsAnError(t *testing.T) {
 			}
 			assert.NoError(t, err, want)
 			assert.True(t, result.Failed, want)
-			assert.Contains(t, result.Text, want)
+			assert.Contains(t, result.Text+result.Cause, want)
+			assert.Equal(t, c.unknown, !strings.Contains(result.Text, want), "the model reads only what it can act on: %s", result.Text)
 		}
 	}
 }
@@ -77,7 +78,9 @@ func TestAServerThatIsDownIsAKnownFailureThatShowsNoURL(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, result.Failed)
 	assert.Contains(t, result.Text, "nothing was done")
-	assert.NotContains(t, result.Text, "private")
+	assert.NotContains(t, result.Text, "127.0.0.1")
+	assert.Contains(t, result.Cause, "127.0.0.1")
+	assert.NotContains(t, result.Text+result.Cause, "private")
 }
 
 func TestASideEffectIsNotSentAgainWhenItsConnectionBreaks(t *testing.T) {
