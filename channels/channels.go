@@ -31,7 +31,7 @@ type Gateway interface {
 	// Transcript reads a conversation's lines from a position on, for a channel that shows its own history,
 	// and the messages that are accepted but not yet in it. It reads at most the latest limit lines.
 	Transcript(ctx context.Context, of conversation.Address, from int64, limit int) ([]conversation.Line, []Message, error)
-	// File reads the bytes of a file in a conversation's transcript. The error is fs.ErrNotExist if there is none.
+	// File reads the bytes of a file in the recent lines that Transcript gives. The error is fs.ErrNotExist if there is none.
 	File(ctx context.Context, of conversation.Address, id string) ([]byte, error)
 	// Relay passes a few bytes to this channel on the other gateways, if there are any. They may be lost.
 	Relay(ctx context.Context, note []byte)

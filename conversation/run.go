@@ -28,6 +28,7 @@ type Run struct {
 	Took    time.Duration `json:"took_ns"`
 	Usage   Usage         `json:"usage"`
 	Steps   []Step        `json:"steps"`
+	Resumes int64         `json:"resumes,omitempty"` // the Item of the line that it had paused on
 }
 
 // StepKind says what a step was.

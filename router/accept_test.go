@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"switchboard/agents"
 	"switchboard/channels"
 	"switchboard/router"
 	"switchboard/sessions"
@@ -77,9 +78,10 @@ func TestAPersonKeepsOneSessionAndARecycledNumberDoesNotInheritIt(t *testing.T) 
 
 func TestTwinsAreErasedTogether(t *testing.T) {
 	onBothStores(t, echoAfter(0), func(w *world) {
-		var elsewhere []sessions.ID
-		w.options.Erasing = func(_ context.Context, id sessions.ID) error {
-			elsewhere = append(elsewhere, id)
+		elsewhere := map[sessions.ID][]bool{} // whether the session was there, at each call
+		w.options.Erasing = func(ctx context.Context, id sessions.ID) error {
+			_, err := w.Transcript(ctx, id, 0, 1)
+			elsewhere[id] = append(elsewhere[id], err == nil)
 			return nil
 		}
 		w.start()
@@ -89,7 +91,7 @@ func TestTwinsAreErasedTogether(t *testing.T) {
 		w.must(w.Erase(w.ctx(), id("34600")))
 
 		w.Empty(w.list(router.Filter{}))
-		w.ElementsMatch([]sessions.ID{id("34600"), id("lid")}, elsewhere)
+		w.Equal(map[sessions.ID][]bool{id("34600"): {true, false}, id("lid"): {true, false}}, elsewhere)
 	})
 }
 
@@ -148,6 +150,31 @@ func TestAChannelReadsItsHistoryWithoutWhatIsForOperators(t *testing.T) {
 		w.NotContains(fmt.Sprint(lines), "401")
 		w.Equal("waiting", waiting[0].Text)
 		_, err = w.inbox.File(w.ctx(), contact("ana").Address, "none")
+		w.ErrorIs(err, fs.ErrNotExist)
+	})
+}
+
+func TestAChannelGetsOnlyTheFilesThatItsCustomerWasSent(t *testing.T) {
+	onBothStores(t, obliging(0), func(w *world) {
+		sent, kept := agents.Attachment{Name: "sent", Data: []byte("sent")}, agents.Attachment{Name: "kept", Data: []byte("kept")}
+		for risk, file := range map[agents.Risk]agents.Attachment{agents.Read: sent, agents.Critical: kept} {
+			w.give(file.Name, risk).Run = func(context.Context, agents.Invocation) (agents.Result, error) {
+				return agents.Result{Files: []agents.Attachment{file}}, nil
+			}
+		}
+		w.start()
+		w.say("ana", "sent")
+		w.say("ana", "kept")
+		w.takeOver("ana")
+		w.approve()
+		w.pass(time.Second)
+
+		data, err := w.inbox.File(w.ctx(), contact("ana").Address, sent.File().ID)
+		w.NoError(err)
+		w.Equal(sent.Data, data)
+		_, err = w.File(w.ctx(), id("ana"), kept.File().ID)
+		w.NoError(err, "staff have it")
+		_, err = w.inbox.File(w.ctx(), contact("ana").Address, kept.File().ID)
 		w.ErrorIs(err, fs.ErrNotExist)
 	})
 }

@@ -102,7 +102,7 @@ func (a *answering) compose(n int) bool {
 	paused := a.State.Paused
 	if paused != nil {
 		question.Response = &agents.Response{Text: a.said(), TimedOut: n == 0}
-		question.Lines = slices.DeleteFunc(question.Lines, func(l conversation.Line) bool { return l.Seq >= paused.Lines })
+		question.Lines = slices.DeleteFunc(slices.Clone(question.Lines), func(l conversation.Line) bool { return l.Seq >= paused.Lines })
 	}
 	if question.Lines = upToCustomer(question.Lines); len(question.Lines) == 0 {
 		a.State.Owed, a.State.Paused = false, nil
@@ -110,6 +110,9 @@ func (a *answering) compose(n int) bool {
 	}
 	answer := a.draft(question, paused)
 	if !answer.Dropped {
+		if paused != nil {
+			answer.Record.Resumes = paused.Item
+		}
 		a.State.Paused, a.State.Owed = nil, false
 		a.settle(answer, question.Lines[len(question.Lines)-1].Seq+1)
 	}

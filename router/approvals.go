@@ -56,7 +56,7 @@ func (r *Router) undecided(s sessions.Session) (open []Approval) {
 	if len(s.State.Approvals) == 0 {
 		return nil
 	}
-	items, team := itemsIn(s.Inbox), r.routeOf(s.Contact.Channel).team(s.Contact.Address)
+	items, team := itemsIn(s.Inbox), r.routeOf(s.Contact.Channel).teamOf(s.Contact.Address, &s.State)
 	for _, a := range s.State.Approvals {
 		if !slices.ContainsFunc(items, func(it item) bool { return it.Decision != nil && it.Decision.Approval == a.ID }) {
 			a.ID = string(s.ID) + "-" + a.ID
@@ -78,7 +78,7 @@ func (r *Router) Decide(ctx context.Context, id string, approved bool, note, by 
 		return err
 	case !slices.ContainsFunc(session.State.Approvals, func(a conversation.Approval) bool { return a.ID == own }):
 		return NotFound("open approval")
-	case approved && r.routeOf(session.Contact.Channel).team(session.Contact.Address).Service.Switch == agents.Stopped:
+	case approved && r.routeOf(session.Contact.Channel).teamOf(session.Contact.Address, &session.State).Service.Switch == agents.Stopped:
 		return Conflict("the team is stopped, so it can make no call")
 	}
 	it := item{Message: channels.Message{ID: "decision:" + own}, Decision: &decision{Approval: own, Approved: approved, Note: note, By: by}}

@@ -119,17 +119,26 @@ func TestAPausedRunIsAnsweredTimesOutOrIsCancelled(t *testing.T) {
 		w.strategy("sequential", agents.Interaction{UserInput: true})
 		w.start()
 		calls := map[string]*router.Call{}
-		for _, session := range []string{"answered", "ignored", "cancelled"} {
+		for _, session := range []string{"answered", "ignored", "cancelled", "interrupted", "forgotten"} {
 			calls[session] = w.ask(router.Question{Session: session, Text: "hi"})
 			w.ends(calls[session], conversation.Waiting, "Which bike?")
 		}
 		w.ends(w.ask(router.Question{Session: "answered", Text: "the red one"}), conversation.Completed, "admin here")
 		w.must(w.Cancel(w.ctx(), calls["cancelled"].RunID))
+		w.ends(w.ask(router.Question{Session: "answered", Text: "another thing"}), conversation.Waiting, "Which bike?")
+		w.must(w.Forget(w.ctx(), router.SessionOf(calls["forgotten"].RunID)))
+		_, err := w.Write(w.ctx(), router.SessionOf(calls["interrupted"].RunID), router.Outbound{Text: "We are on it"})
+		w.must(err)
+		w.pass(time.Second)
+		w.stands(calls["interrupted"], conversation.Waiting, "Which bike?")
 		w.pass(31 * time.Second)
 
-		w.stands(calls["ignored"], conversation.Completed, "admin here")
+		for _, session := range []string{"answered", "ignored", "interrupted"} {
+			w.stands(calls[session], conversation.Completed, "admin here")
+		}
 		w.stands(calls["cancelled"], conversation.Cancelled, "")
-		w.Len(w.models.Of("admin"), 2)
+		w.stands(calls["forgotten"], conversation.Cancelled, "")
+		w.Len(w.models.Of("admin"), 4)
 	})
 }
 

@@ -26,7 +26,7 @@ func (w *worker) step() error {
 	if errors.Is(context.Cause(w.ctx), sessions.ErrLeaseLost) {
 		return sessions.ErrLeaseLost
 	}
-	w.team = w.route.team(w.address)
+	w.team = w.findTeam()
 	if err := w.tendMemory(); err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ func (r *Router) Erase(ctx context.Context, id sessions.ID) error {
 
 func (r *Router) erase(ctx context.Context, id sessions.ID) error {
 	err := r.dismiss(ctx, id)
-	if err == nil && r.options.Erasing != nil {
-		err = r.options.Erasing(ctx, id)
+	if err == nil {
+		err = r.eraseElsewhere(ctx, id) // first, so that a failure leaves a session to erase again
 	}
 	if err != nil {
 		return err
@@ -31,7 +31,17 @@ func (r *Router) erase(ctx context.Context, id sessions.ID) error {
 	err = r.store.Erase(ctx, id)
 	r.windows.drop(id)
 	r.announce(ctx, notice{Kind: erased, Session: id})
-	return err
+	if err != nil {
+		return err
+	}
+	return r.eraseElsewhere(context.WithoutCancel(ctx), id) // what was copied from it meanwhile
+}
+
+func (r *Router) eraseElsewhere(ctx context.Context, id sessions.ID) error {
+	if r.options.Erasing == nil {
+		return nil
+	}
+	return r.options.Erasing(ctx, id)
 }
 
 // sweep erases sessions that have been silent for the retention period, and old tallies, on one gateway at a time.

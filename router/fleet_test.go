@@ -67,10 +67,10 @@ func TestOperatorsSeeAndSteerARunOnAnotherGateway(t *testing.T) {
 		w.start()
 		w.say("ana", "one")
 		w.say("ben", "two")
-		console.Running(w.ctx(), "")
+		console.Running(w.ctx(), "", "")
 		w.pass(0)
-		w.Len(console.Running(w.ctx(), ""), 2)
-		w.Equal(id("ana"), console.Running(w.ctx(), id("ana"))[0].Session)
+		w.Len(console.Running(w.ctx(), "", ""), 2)
+		w.Equal(id("ana"), console.Running(w.ctx(), id("ana"), "")[0].Session)
 
 		w.must(console.Tell(w.ctx(), id("ana"), "", "be brief"))
 		w.must(console.Stop(w.ctx(), id("ben"), ""))
@@ -78,7 +78,25 @@ func TestOperatorsSeeAndSteerARunOnAnotherGateway(t *testing.T) {
 		w.ErrorAs(w.Stop(w.ctx(), id("ana"), "admin"), new(router.Conflict))
 		w.pass(10 * time.Second)
 		w.Contains(w.platform.delivered("ana")[0], "An operator writes: be brief")
-		w.Empty(console.Running(w.ctx(), ""))
+		w.Empty(console.Running(w.ctx(), "", ""))
 		w.ErrorAs(console.Stop(w.ctx(), id("ana"), ""), new(router.Conflict))
+	})
+}
+
+func TestABusyProjectDoesNotHideAnothersRuns(t *testing.T) {
+	onBothStores(t, echoAfter(5*time.Second), func(w *world) {
+		w.team.Service.Project, w.route.Project = "quiet", "busy"
+		w.start()
+		for i := range 120 {
+			w.say(strconv.Itoa(i), "hi")
+		}
+		for i := range 10 {
+			w.ask(router.Question{Session: strconv.Itoa(i), Text: "hi"})
+		}
+		w.pass(time.Second)
+
+		w.Len(w.Running(w.ctx(), "", ""), 50)
+		w.Len(w.Running(w.ctx(), "", "quiet"), 10)
+		w.pass(10 * time.Second)
 	})
 }

@@ -53,7 +53,7 @@ type Summary struct {
 
 func (r *Router) summary(s sessions.Session) Summary {
 	rt, state := r.routeOf(s.Contact.Channel), &s.State
-	team := rt.team(s.Contact.Address)
+	team := rt.teamOf(s.Contact.Address, state)
 	handling := innermost(cmp.Or(team.Handling(state.Handling, state.LastTurn), state.Handling))
 	summary := Summary{
 		ID: s.ID, Contact: contactOf(s), Team: team.ID, Project: cmp.Or(state.Project, rt.project(team)),

@@ -25,13 +25,13 @@ type Live struct {
 	Run     conversation.Run `json:"run"`
 }
 
-// Running lists runs under way, the oldest first: one session's, or with "" some of all. Those on other
-// gateways are as of the call before this one, so a view that wants them asks every second.
-func (r *Router) Running(ctx context.Context, id sessions.ID) []Live {
-	r.announce(ctx, notice{Kind: looking, Session: id})
-	all := r.live(id)
+// Running lists runs under way, the oldest first: one session's, or with "" some of all; and only a project's, if one is
+// given. Those on other gateways are as of the call before this one, so a view that wants them asks every second.
+func (r *Router) Running(ctx context.Context, id sessions.ID, project string) []Live {
+	r.announce(ctx, notice{Kind: looking, Session: id, Project: project})
+	all := r.live(id, project)
 	for _, live := range r.others.shown() {
-		if (id == "" || live.Session == id) && r.crew.worker(live.Session) == nil {
+		if (id == "" || live.Session == id) && (project == "" || live.Project == project) && r.crew.worker(live.Session) == nil {
 			all = append(all, live)
 		}
 	}
@@ -39,7 +39,7 @@ func (r *Router) Running(ctx context.Context, id sessions.ID) []Live {
 	return all
 }
 
-func (r *Router) live(id sessions.ID) (all []Live) {
+func (r *Router) live(id sessions.ID, project string) (all []Live) {
 	workers := []*worker{r.crew.worker(id)}
 	if id == "" {
 		workers = r.crew.all()
@@ -48,8 +48,8 @@ func (r *Router) live(id sessions.ID) (all []Live) {
 		if w == nil || len(all) == maxLive {
 			break
 		}
-		if run := w.running(); run != nil {
-			all = append(all, Live{Session: w.lease.Session, Channel: w.route.Name, Project: w.route.project(w.route.team(w.address)), Run: run.Record()})
+		if run, its := w.running(), w.route.project(w.route.team(w.address)); run != nil && (project == "" || its == project) {
+			all = append(all, Live{Session: w.lease.Session, Channel: w.route.Name, Project: its, Run: run.Record()})
 		}
 	}
 	return all

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	tallyKind = "tally" // each is named DAY/TEAM/PROCESS
+	tallyKind = "tally" // each is named DAY/TEAM/PROJECT/PROCESS
 	// staleTally is how long an idle gateway goes without asking what the others have spent.
 	staleTally = 30 * time.Second
 	tallyDays  = 92
@@ -28,7 +29,7 @@ type meter struct {
 	writer string
 
 	mu       sync.Mutex
-	ledgers  map[[2]string]*ledger // by day and team
+	ledgers  map[[3]string]*ledger // by day, team and project
 	failures map[string]int        // of runs in a row, by team
 }
 
@@ -44,16 +45,16 @@ type ledger struct {
 }
 
 func newMeter(store sessions.Store, writer string) *meter {
-	return &meter{store: store, writer: writer, ledgers: map[[2]string]*ledger{}, failures: map[string]int{}}
+	return &meter{store: store, writer: writer, ledgers: map[[3]string]*ledger{}, failures: map[string]int{}}
 }
 
 // today is a team's current ledger. The caller holds the lock.
 func (m *meter) today(team *agents.Team) *ledger {
 	now := time.Now()
-	key := [2]string{team.Day(now), team.ID}
+	key := [3]string{team.Day(now), team.ID, team.Service.Project}
 	l := m.ledgers[key]
 	if l == nil {
-		l = &ledger{own: Tally{Day: key[0], Team: key[1]}}
+		l = &ledger{own: Tally{Day: key[0], Team: key[1], Project: key[2]}}
 		m.ledgers[key] = l
 	}
 	l.used = now
@@ -102,7 +103,7 @@ func (m *meter) failing(team *agents.Team, failed bool) int {
 // sync exchanges counts with the store. One that fails is made up for by the next.
 func (m *meter) sync(ctx context.Context) {
 	m.mu.Lock()
-	maps.DeleteFunc(m.ledgers, func(_ [2]string, l *ledger) bool { return !l.dirty && time.Since(l.used) > 48*time.Hour })
+	maps.DeleteFunc(m.ledgers, func(_ [3]string, l *ledger) bool { return !l.dirty && time.Since(l.used) > 48*time.Hour })
 	due := slices.DeleteFunc(slices.Collect(maps.Values(m.ledgers)), func(l *ledger) bool { return !l.dirty && time.Since(l.synced) < staleTally })
 	m.mu.Unlock()
 	for _, l := range due {
@@ -114,7 +115,7 @@ func (m *meter) exchange(ctx context.Context, l *ledger) {
 	l.exchanging.Lock()
 	defer l.exchanging.Unlock()
 	m.mu.Lock()
-	prefix, dirty := l.own.Day+"/"+l.own.Team+"/", l.dirty
+	prefix, dirty := l.own.Day+"/"+l.own.Team+"/"+url.PathEscape(l.own.Project)+"/", l.dirty
 	body, err := json.Marshal(l.own)
 	l.dirty = false
 	m.mu.Unlock()
@@ -135,7 +136,7 @@ func (m *meter) exchange(ctx context.Context, l *ledger) {
 	}
 }
 
-// read sums the stored tallies of each day and team, less one writer's.
+// read sums the stored tallies of each day, team and project, less one writer's.
 func (m *meter) read(ctx context.Context, query sessions.Query, except string) (sums []Tally, _ error) {
 	query.Kind = tallyKind
 	documents, err := m.store.Read(ctx, query)
@@ -144,7 +145,7 @@ func (m *meter) read(ctx context.Context, query sessions.Query, except string) (
 		if strings.HasSuffix(d.Name, "/"+except) || json.Unmarshal(d.Body, &t) != nil {
 			continue
 		}
-		if last := len(sums) - 1; last >= 0 && sums[last].Day == t.Day && sums[last].Team == t.Team {
+		if last := len(sums) - 1; last >= 0 && sums[last].Day == t.Day && sums[last].Team == t.Team && sums[last].Project == t.Project {
 			sums[last].Add(t)
 		} else {
 			sums = append(sums, t)
@@ -165,7 +166,7 @@ func (m *meter) prune(ctx context.Context) error {
 	return m.store.Write(ctx, old...)
 }
 
-// Tallies lists what each team did on each day since a date, by day and then team. They are kept for three months.
+// Tallies lists what each team did on each day since a date, by day, team and project. They are kept for three months.
 func (r *Router) Tallies(ctx context.Context, since time.Time) ([]Tally, error) {
 	r.meter.sync(ctx)
 	return r.meter.read(ctx, sessions.Query{After: since.Format(time.DateOnly)}, "")

@@ -18,6 +18,7 @@ type notice struct {
 	Urgency  urgency `json:"urgency,omitempty"`
 	Fence    int64   `json:"fence,omitempty"`
 	Channel  string  `json:"channel,omitempty"`
+	Project  string  `json:"project,omitempty"`
 	Note     []byte  `json:"note,omitempty"`
 	Member   string  `json:"member,omitempty"`
 	Text     string  `json:"text,omitempty"`
@@ -67,7 +68,7 @@ func (r *Router) heard(body []byte) {
 			relayer.Relayed(n.Note)
 		}
 	case looking:
-		r.announce(r.crew.writing, notice{Kind: showing, Live: r.live(n.Session)})
+		r.announce(r.crew.writing, notice{Kind: showing, Live: r.live(n.Session, n.Project)})
 	case showing:
 		r.others.show(n.Live)
 	case erased:

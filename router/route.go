@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"switchboard/agents"
 	"switchboard/channels"
 	"switchboard/conversation"
@@ -31,8 +33,9 @@ type Route struct {
 // route is a Route at work. It is the channels.Gateway of its channel.
 type route struct {
 	Route
-	router *Router
-	door   door
+	router  *Router
+	door    door
+	typists *semaphore.Weighted
 
 	ownerReceives, ownerSends bool
 	owned                     atomic.Bool
@@ -42,7 +45,7 @@ type route struct {
 }
 
 func newRoute(r *Router, spec Route) *route {
-	rt := &route{Route: spec, router: r, door: newDoor(spec.Allow, spec.Block)}
+	rt := &route{Route: spec, router: r, door: newDoor(spec.Allow, spec.Block), typists: semaphore.NewWeighted(maxTypists)}
 	if exclusive, ok := spec.Channel.(channels.Exclusive); ok {
 		rt.ownerReceives, rt.ownerSends = exclusive.OwnerOnly()
 	}
@@ -69,6 +72,27 @@ func (rt *route) team(at conversation.Address) *agents.Team {
 	if team := rt.router.options.Teams.Team(id); team != nil {
 		return team
 	}
+	return gone(id)
+}
+
+// teamOf is who answers a session now. A team's ID may pass to another project, which must not get its callers' sessions with it.
+func (rt *route) teamOf(at conversation.Address, state *sessions.State) *agents.Team {
+	team := rt.team(at)
+	if rt.Name == API && state.Lines > 0 && team.Service.Project != state.Project {
+		return gone(team.ID)
+	}
+	return team
+}
+
+// findTeam is teamOf, but a caller who asks again has named the team as it is now.
+func (w *worker) findTeam() *agents.Team {
+	if len(w.inbox) > 0 && w.inbox[0].Request != nil {
+		return w.route.team(w.address)
+	}
+	return w.route.teamOf(w.address, &w.state)
+}
+
+func gone(id string) *agents.Team {
 	return agents.NewTeam(agents.Team{
 		ID: id, Members: []*agents.Agent{{}}, Location: time.UTC,
 		Service: agents.Service{Switch: agents.Stopped, TakeoverTimeout: 2 * time.Hour},
@@ -101,8 +125,19 @@ func (rt *route) Transcript(ctx context.Context, of conversation.Address, from i
 	return slices.DeleteFunc(lines, func(l conversation.Line) bool { return l.Role == conversation.Note }), waiting, err
 }
 
-// File implements channels.Gateway.
+// File implements channels.Gateway. A session also keeps files that are not the customer's to see,
+// and an ID is no secret: it is a hash of the content.
 func (rt *route) File(ctx context.Context, of conversation.Address, id string) ([]byte, error) {
+	const farthest = 1000 // lines from the end
+	lines, _, err := rt.Transcript(ctx, of, 0, farthest)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(lines, func(l conversation.Line) bool {
+		return slices.ContainsFunc(l.Files, func(f conversation.File) bool { return f.ID == id })
+	}) {
+		return nil, fs.ErrNotExist
+	}
 	of.Channel = rt.Name
 	data, err := rt.router.store.Blob(ctx, sessions.IDOf(of), id)
 	if errors.Is(err, sessions.ErrNotFound) {

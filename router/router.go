@@ -54,7 +54,7 @@ type Options struct {
 	Link      func(sessions.ID) string // a session's page, for alerts
 	// ReadDocument gives the start of the text of a file that a customer sent.
 	ReadDocument func(ctx context.Context, name, mime string, data []byte, maxChars int) (string, error)
-	// Erasing removes what is kept of a session elsewhere, before the session is erased.
+	// Erasing removes what is kept of a session elsewhere. It is called before the session is erased, and again after.
 	Erasing func(context.Context, sessions.ID) error
 	// Observe is told of each run that was committed. It must not block.
 	Observe func(Report)

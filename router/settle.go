@@ -88,12 +88,15 @@ func (t *turn) doubt(tool string) {
 
 // abandon ends the runs that are begun or paused, and keeps what they did for operators.
 func (t *turn) abandon() {
+	begun, paused := t.State.Begun, t.State.Paused
 	end := func(journal conversation.Journal) {
 		answer := t.w.team.Resume(journal).Abandon()
+		if paused != nil && paused.Journal.Key == journal.Key {
+			answer.Record.Resumes = paused.Item
+		}
 		t.consequences(answer)
 		t.note("A run was ended before it had answered.").Run = &answer.Record
 	}
-	begun, paused := t.State.Begun, t.State.Paused
 	if begun != nil {
 		t.closeDecision(begun)
 		end(begun.Journal)

@@ -10,8 +10,9 @@ import (
 
 // Tally is a team's work on one day of its own time zone. Its JSON is part of the stored format.
 type Tally struct {
-	Day  string `json:"day"`
-	Team string `json:"team"`
+	Day     string `json:"day"`
+	Team    string `json:"team"`
+	Project string `json:"project,omitempty"` // the team's at that time, since an ID may come to be another project's
 
 	Turns       int64              `json:"turns"`
 	Failed      int64              `json:"failed,omitempty"`

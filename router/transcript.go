@@ -37,7 +37,7 @@ func (r *Router) Transcript(ctx context.Context, id sessions.ID, before int64, l
 	if err != nil {
 		return Transcript{}, err
 	}
-	team := r.routeOf(s.Contact.Channel).team(s.Contact.Address)
+	team := r.routeOf(s.Contact.Channel).teamOf(s.Contact.Address, &s.State)
 	t := Transcript{Summary: r.summary(s), Remembered: s.State.Window, Memory: s.State.Memory.Summary, Open: r.undecided(s)}
 	t.Members = slices.DeleteFunc(slices.Clone(team.Members), func(a *agents.Agent) bool { return a.ID == "" || a.Briefed })
 	if t.Twin, err = r.aliases.twin(ctx, id); err != nil {

@@ -56,8 +56,8 @@ func (r *Router) newWorker(drafting, writing context.Context, work sessions.Work
 		done: make(chan struct{}), contact: contactOf(work.Session), state: work.State, inherits: work.Abandoned,
 	}
 	w.ctx, w.stop = context.WithCancelCause(agents.WithLane(drafting, w.route.Name))
-	w.team = w.route.team(w.address)
 	w.setInbox(work.Inbox)
+	w.team = w.findTeam()
 	return w
 }
 

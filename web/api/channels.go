@@ -123,7 +123,12 @@ func (s *Service) pair(ctx context.Context, in *pairInput) (*huma.StreamResponse
 		phone = in.Body.Phone
 	}
 	return stream(func(to events) {
-		linked, err := s.Router.Pair(ctx, in.ID, phone, func(code channels.PairCode) { send(to, "", pairingOf(code)) })
+		var linked string
+		var err error
+		codes := make(chan channels.PairCode)
+		keepAliveDuring(to, func() {
+			linked, err = s.Router.Pair(ctx, in.ID, phone, func(code channels.PairCode) { codes <- code })
+		}, codes, func(code channels.PairCode) { send(to, "", pairingOf(code)) })
 		if err != nil {
 			send(to, "", Pairing{Error: err.Error()})
 			return

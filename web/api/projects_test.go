@@ -11,6 +11,7 @@ import (
 
 	"switchboard/agents"
 	"switchboard/agents/agentstest"
+	"switchboard/router"
 	"switchboard/web/access"
 	"switchboard/web/api"
 	"switchboard/web/webtest"
@@ -82,4 +83,19 @@ func TestAProjectsKeyCanNeitherSeeNorReferToAnothersThings(t *testing.T) {
 	assert.Equal(t, session.Lines, after.Lines)
 	assert.Len(t, after.Open, 1)
 	owner.must("POST", runsOf("baker")+"/"+live.RunID+"/cancel", "")
+}
+
+func TestAnIDThatPassesToAnotherProjectTakesNoSessionsWithIt(t *testing.T) {
+	g := webtest.Start(t, webtest.Options{Config: twoClients, Script: shopkeeper})
+	first, second := caller{t, g, g.Key(access.Admin, "bakery")}, caller{t, g, g.Key(access.Admin, "garden")}
+	first.must("POST", "/api/v1/agents", `{"id":"help","purpose":"help","model":"test/shop"}`)
+	session := "/api/v1/sessions/" + string(router.SessionOf(first.run("help", `{"message":"our recipe"}`).RunID))
+	first.must("DELETE", "/api/v1/agents/help", "")
+	second.must("POST", "/api/v1/agents", `{"id":"help","name":"Gardener","purpose":"help","model":"test/shop"}`)
+
+	first.must("POST", session+"/forget", "")
+
+	assert.NotContains(t, first.must("GET", session, "").Body, "Gardener")
+	second.refused(http.StatusNotFound, "session", "GET", session, "")
+	assert.NotContains(t, second.must("GET", "/api/v1/usage", "").Body, "help")
 }

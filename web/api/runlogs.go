@@ -86,7 +86,7 @@ func (s *Service) runLogRoutes(api huma.API) {
 // Running lists the runs under way that the caller may see: one session's, or with "" those of all.
 // Runs on other gateways are as of the call before this one, so a view that wants them asks every second.
 func (s *Service) Running(ctx context.Context, sessionID string) (LiveRunList, error) {
-	live := slices.DeleteFunc(s.Router.Running(ctx, sessions.ID(sessionID)), func(l router.Live) bool { return !access.From(ctx).Sees(l.Project) })
+	live := s.Router.Running(ctx, sessions.ID(sessionID), access.From(ctx).Project)
 	return LiveRunList{each(live, func(l router.Live) LiveRun {
 		return LiveRun{Session: string(l.Session), Channel: l.Channel, Project: l.Project, Trace: s.traceOf(l.Run)}
 	})}, nil

@@ -52,19 +52,25 @@ func (e events) write(text string) {
 
 // await waits for a run and keeps the stream alive. Meanwhile it calls onNews for each signal of news, which may be nil.
 func (e events) await(ctx context.Context, call *router.Call, news <-chan struct{}, onNews func()) (o router.Outcome, err error) {
+	keepAliveDuring(e, func() { o, err = call.Wait(ctx) }, news, func(struct{}) { onNews() })
+	return o, err
+}
+
+// keepAliveDuring returns when work does. The work must not write to the stream, but onNews may.
+func keepAliveDuring[T any](e events, work func(), news <-chan T, onNews func(T)) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		o, err = call.Wait(ctx)
+		work()
 	}()
 	beat := time.NewTicker(keepAliveEvery)
 	defer beat.Stop()
 	for {
 		select {
 		case <-ended:
-			return o, err
-		case <-news:
-			onNews()
+			return
+		case item := <-news:
+			onNews(item)
 		case <-beat.C:
 			e.keepAlive()
 		}

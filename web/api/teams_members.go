@@ -74,7 +74,7 @@ func (s *Service) TeamTraffic(ctx context.Context, id string) (TeamTraffic, erro
 	tallies, err := s.Router.Tallies(ctx, time.Now().AddDate(0, 0, 1-trafficDays))
 	sum := router.Tally{Edges: []router.Traffic{}}
 	for _, tally := range tallies {
-		if tally.Team == id {
+		if tally.Team == id && access.From(ctx).Sees(tally.Project) {
 			sum.Add(tally)
 		}
 	}

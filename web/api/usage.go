@@ -78,7 +78,7 @@ func (s *Service) usageRoutes(api huma.API) {
 	}.operation(), s.usageCSV)
 }
 
-// Usage reads what the caller's teams did. A deleted team is in no project, so only a key without one sees its past.
+// Usage reads what teams did while they were in the caller's project.
 func (s *Service) Usage(ctx context.Context, q UsageQuery) (Usage, error) {
 	names, err := s.teamNames(ctx)
 	if err != nil {
@@ -92,11 +92,14 @@ func (s *Service) Usage(ctx context.Context, q UsageQuery) (Usage, error) {
 	}
 	usage := Usage{From: first.Format(time.DateOnly), To: today.Format(time.DateOnly), Rows: []UsageRow{}}
 	for _, t := range tallies {
-		name, known := names[t.Team]
-		if (known || access.From(ctx).Project == "") && (q.Team == "" || q.Team == t.Team) && t.Day <= usage.To {
-			usage.Rows = append(usage.Rows, UsageRow{t.Day, t.Team, cmp.Or(name, t.Team), usageCountsOf(t)})
-			usage.Total.Add(usageCountsOf(t))
+		if !access.From(ctx).Sees(t.Project) || q.Team != "" && q.Team != t.Team || t.Day > usage.To {
+			continue
 		}
+		if last := len(usage.Rows) - 1; last < 0 || usage.Rows[last].Day != t.Day || usage.Rows[last].Team != t.Team {
+			usage.Rows = append(usage.Rows, UsageRow{Day: t.Day, Team: t.Team, Name: cmp.Or(names[t.Team], t.Team)})
+		}
+		usage.Rows[len(usage.Rows)-1].Add(usageCountsOf(t))
+		usage.Total.Add(usageCountsOf(t))
 	}
 	if _, known := names[q.Team]; q.Team != "" && !known && len(usage.Rows) == 0 {
 		return Usage{}, s.problem(ctx, &teams.NotFoundError{What: "agent or team", ID: q.Team})

@@ -57,14 +57,18 @@ func TestUsageEndsOnTheTeamsOwnToday(t *testing.T) {
 
 func TestAProjectSeesOnlyItsOwnUsage(t *testing.T) {
 	m := startManaging(t, webtest.Options{Config: webtest.Shop + "  north: {members: [sales], project: north}\n"})
-	for team, turns := range map[string]int64{"north": 1, "shop": 10, "deleted": 100} {
-		m.Worked(team, 1, router.Tally{Turns: turns})
-	}
-	assert.EqualValues(t, 111, answerOf[api.Usage](m, "GET", usagePath, "").Total.Turns)
+	m.Worked("north", 1, router.Tally{Project: "north", Turns: 1})
+	m.Worked("shop", 1, router.Tally{Turns: 10})
+	m.Worked("deleted", 1, router.Tally{Turns: 100})
+	m.Worked("north", 1, router.Tally{Project: "south", Turns: 1000}) // the ID was once another project's
+	all := answerOf[api.Usage](m, "GET", usagePath, "")
+	assert.EqualValues(t, 1111, all.Total.Turns)
+	assert.Len(t, all.Rows, 3)
 	assert.EqualValues(t, 100, answerOf[api.Usage](m, "GET", usagePath+"?team=deleted", "").Total.Turns)
 
 	north := m.as(access.Operator, "north")
 	assert.EqualValues(t, 1, answerOf[api.Usage](north, "GET", usagePath, "").Total.Turns)
+	assert.EqualValues(t, 1, answerOf[api.TeamTraffic](north, "GET", "/api/v1/teams/north/traffic", "").Turns)
 	assert.Equal(t, 2, strings.Count(m.Call(north.token, "GET", usagePath+".csv", "").Body, "\n"))
 	north.refused("GET", usagePath+"?team=shop", "", 404, "shop")
 	north.refused("GET", usagePath+".csv?team=deleted", "", 404, "deleted")

@@ -25,7 +25,7 @@ func TestTheOverviewChartsNothingOneDayAndAMonth(t *testing.T) {
 	tab.Has(`[...document.querySelectorAll("option")].map(option => option.text)`, "All teams", "North", "Shop")
 	tab.Screens("overview-empty")
 
-	g.Worked("north", 0, router.Tally{Turns: 1, Wait: 800 * time.Millisecond, Usage: conversation.Usage{Input: 90, Output: 10}})
+	g.Worked("north", 0, router.Tally{Project: "north", Turns: 1, Wait: 800 * time.Millisecond, Usage: conversation.Usage{Input: 90, Output: 10}})
 	tab.Fill("#team", "north")
 	tab.Shows(".chart .figure", "1", "0", "800 ms", "0", "100", "–")
 	tab.Has(`document.getElementById("csv").search`, "?team=north")

@@ -19,7 +19,7 @@ func (g *Gateway) Worked(team string, daysAgo int, tally router.Tally) {
 	tally.Team, tally.Day = team, time.Now().UTC().AddDate(0, 0, -daysAgo).Format(time.DateOnly)
 	body, err := json.Marshal(tally)
 	require.NoError(g.t, err)
-	require.NoError(g.t, g.Store.Write(g.t.Context(), sessions.Document{Kind: "tally", Name: tally.Day + "/" + team + "/" + rand.Text(), Body: body}))
+	require.NoError(g.t, g.Store.Write(g.t.Context(), sessions.Document{Kind: "tally", Name: tally.Day + "/" + team + "/" + tally.Project + "/" + rand.Text(), Body: body}))
 }
 
 // Folder makes a folder with files, given by path, and returns where it is.
