@@ -73,3 +73,29 @@ func TestAMemberOfARunningTeamIsToldAndStopped(t *testing.T) {
 	g.Await(func(session api.Transcript) bool { return session.LastText == "We will call you" })
 	assert.True(t, g.Models.Latest().Mentions("She is in a hurry"))
 }
+
+func TestAHandoffShowsOnceThoughItsRunPaused(t *testing.T) {
+	t.Parallel()
+	g := webtest.Start(t, webtest.Options{
+		Config: strings.Replace(webtest.Shop, "name: Shop,", "name: Shop, edges: [{from: sales, to: workshop}, {from: workshop, to: admin}],", 1),
+		Script: func(p agentstest.Prompt) agentstest.Reply {
+			switch {
+			case p.Agent == "sales":
+				return agentstest.CallWith("transfer_to_workshop", `{"reason":"it squeaks"}`)
+			case p.Fresh() && p.Agent == "workshop":
+				return agentstest.Delegate("admin", "Look up the warranty")
+			case p.Fresh():
+				return agentstest.CallWith("ask_user", `{"question":"Which bike?"}`)
+			}
+			return agentstest.Say("Bring it **today**")
+		},
+	})
+	g.Platform.Say("1", "Ana Example", "My brakes squeak")
+	g.Await(func(session api.Transcript) bool { return session.LastText == "Which bike?" })
+	g.Platform.Say("1", "Ana Example", "The red one")
+	session := g.Await(func(session api.Transcript) bool { return strings.Contains(session.LastText, "today") })
+
+	tab := consoletest.Open(t, g, webtest.Token, pageOf(session))
+	tab.Shows(".words", "My brakes squeak", "Which bike?", "The red one", "Bring it today")
+	tab.Shows(".handoff", "SALES passed this to WORKSHOP: it squeaks")
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"switchboard/channels/markup"
 	"switchboard/conversation"
@@ -45,7 +44,7 @@ func (c console) session(r *http.Request) (sessionView, error) {
 	}
 	running, err := c.Running(ctx, t.ID)
 	v := sessionView{Transcript: t, Old: before > 0, Writing: len(running.Runs) > 0, MayDelete: access.From(ctx).May(access.Admin)}
-	shown := map[stepID]bool{}
+	shown := map[string]bool{}
 	for i, line := range t.Lines {
 		v.Bubbles = append(v.Bubbles, bubble{
 			Line: line, Session: t.ID, Handoffs: c.handoffs(line.Run, shown), Answered: v.answered(i), MayRetry: v.mayRetry(i),
@@ -60,23 +59,23 @@ func (c console) session(r *http.Request) (sessionView, error) {
 	return v, err
 }
 
-// stepID tells a step of a run that paused, and so is on several lines, from another run's.
-type stepID struct {
-	began time.Time
-	path  string
-}
-
 // handoffs lists those of a run's last draft that are not yet shown.
-func (c console) handoffs(run *conversation.Run, shown map[stepID]bool) (all []handoff) {
-	if run == nil {
+// A run that pauses is on several lines, and shown has the paths of the latest such run's handoffs.
+func (c console) handoffs(run *conversation.Run, shown map[string]bool) (all []handoff) {
+	switch {
+	case run == nil:
 		return nil
+	case run.Resumes == 0 && run.Status == conversation.Waiting:
+		clear(shown)
+	case run.Resumes == 0:
+		shown = map[string]bool{}
 	}
 	name := c.namesIn(run.Team)
 	for _, step := range run.Steps {
-		if id := (stepID{run.Began.UTC(), step.Path}); step.Kind == conversation.Restart {
+		if step.Kind == conversation.Restart {
 			all = nil
-		} else if step.Kind == conversation.Handoff && !shown[id] {
-			all, shown[id] = append(all, handoff{name(step.Agent), name(step.Subject), step.Detail}), true
+		} else if step.Kind == conversation.Handoff && !shown[step.Path] {
+			all, shown[step.Path] = append(all, handoff{name(step.Agent), name(step.Subject), step.Detail}), true
 		}
 	}
 	return all

@@ -84,6 +84,33 @@ func TestATeamIsEditedFromTheKeyboardAndItsLists(t *testing.T) {
 	assert.JSONEq(t, `{"name":"Bike shop","strategy":"sequential","members":["workshop","hire","admin"],"folder":"stores/north","limits":{"max_tasks":9}}`, s.document("shop"))
 }
 
+func TestMessagesAndEscalationAreEdited(t *testing.T) {
+	t.Parallel()
+	g := webtest.Start(t, webtest.Options{Config: webtest.Shop + "  desk: {members: [sales], messages: {intro: {en: Hi, es: Hola}}}\n"})
+	s := studio{g, consoletest.Open(t, g, webtest.Token, "/console/agents"), t}
+	unfold := func() {
+		s.edit("/console/teams/desk")
+		for _, field := range []string{"predict", "escalation", "'messages.closed'"} {
+			s.Click("#team .group:has([name=" + field + "]) summary")
+		}
+	}
+	unfold()
+	s.Fill("[name='messages.intro.es']", "Buenas")
+	s.Fill("[name='messages.closed']", "Back on Monday")
+	s.Click("[name=predict]")
+	s.Click("[name=escalation]")
+	s.Fill("[name='escalation.hours.mon-fri']", "9:00-13:00\n16:00-20:00")
+	s.Screens("team-people")
+	s.save(2)
+	const kept = `"members":["sales"],"predict":false,"messages":{"intro":{"en":"Hi","es":"Buenas"},"closed":"Back on Monday"}`
+	assert.JSONEq(t, `{`+kept+`,"escalation":{"hours":{"mon-fri":["9:00-13:00","16:00-20:00"]}}}`, s.document("desk"))
+
+	unfold()
+	s.Click("[name=escalation]")
+	s.save(3)
+	assert.JSONEq(t, `{`+kept+`}`, s.document("desk"))
+}
+
 func TestACheckThatGotNoAnswersSaysSo(t *testing.T) {
 	t.Parallel()
 	g := webtest.Start(t, webtest.Options{Script: func(p agentstest.Prompt) agentstest.Reply {

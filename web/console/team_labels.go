@@ -19,7 +19,7 @@ func agentSettings(choices teams.Choices) []settingGroup {
 			{Key: "context", Label: "What it sees", Hint: "With summary, only a teammate’s brief, and never the customer’s words."},
 			{Key: "role", Label: "Role in a discussion"},
 			{Key: "examples", Label: "Messages that it should answer", Control: "lines", Hint: "One a line."},
-			{Key: "approval", Label: "Its tools need approval"},
+			{Key: "approval", Label: "Its tools need approval", Blank: "as the tool says"},
 			{Key: "folder", Label: "Folder", Hint: folderHint},
 		}},
 		{"Model and limits", []setting{
@@ -69,6 +69,20 @@ func teamSettings(choices teams.Choices) []settingGroup {
 			{Key: "takeover_timeout", Label: "A takeover ends after silence of"},
 			{Key: "idle_reset", Label: "Back to the lead after silence of", Hint: "Such as 24h. Never, if empty."},
 			{Key: "helpers", Label: "Agents may start helpers"},
+			{Key: "predict", Label: "Guess handoffs, to answer sooner"},
+		}},
+		{"Asking for a person", []setting{
+			{Key: "escalation", Label: "Customers can ask for a person", Control: "switch"},
+			{Key: "escalation.channel", Label: "Alert staff on the channel", Control: "select", Options: choices.Channels, Blank: "none"},
+			{Key: "escalation.chat", Label: "In the chat", Control: "text", Hint: "Its ID, such as that of the staff’s Telegram group."},
+			{Key: "escalation.webhook", Label: "Alert staff by the webhook", Control: "select", Options: choices.Webhooks, Blank: "none"},
+			{Key: "escalation.hours", Label: "Staff are in", Control: "lines", Each: []string{"mon-fri", "sat", "sun"}, Hint: "Such as 9:00-13:00, one a line."},
+		}},
+		{"Automatic messages", []setting{
+			{Key: "messages.intro", Label: "To a new customer", Control: "message"},
+			{Key: "messages.fallback", Label: "When the model fails", Control: "message"},
+			{Key: "messages.guardrail", Label: "When a limit stops the answer", Control: "message"},
+			{Key: "messages.closed", Label: "When the team is switched off", Control: "message"},
 		}},
 	}
 }

@@ -1,8 +1,8 @@
 package console
 
 import (
-	"cmp"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,8 +15,11 @@ import (
 // setting is a field for one key of a document. Its default, range and choices come from the configuration's schema.
 type setting struct {
 	Key, Label, Hint string
-	Control          string // model, text, prose, lines, number, check, select or checks; by the key's type if empty
+	Control          string // model, text, prose, message, lines, number, check, switch, select or checks; by the key's type if empty
 	For              string // the strategies that use it, if not all
+	Blank            string // what choosing nothing means, in a select with no default
+	// Each names the fields to offer for a key that is a map with no entries. One that has entries gets a field for each.
+	Each []string
 
 	Default, Min, Max string
 	Options, Values   []string
@@ -42,12 +45,45 @@ func settingsOf(item teams.Item, choices teams.Choices) []settingGroup {
 	}
 	keys := map[string]reflect.StructField{}
 	collectKeys(schema, "", keys)
-	for _, group := range groups {
-		for i := range group.Settings {
-			group.Settings[i].complete(keys[group.Settings[i].Key], item.Document)
+	for i, group := range groups {
+		groups[i].Settings = nil
+		for _, whole := range group.Settings {
+			for _, s := range whole.split(item.Document) {
+				s.complete(keys[s.Key], item.Document)
+				groups[i].Settings = append(groups[i].Settings, s)
+			}
 		}
 	}
 	return groups
+}
+
+// split gives each entry of a map, such as a text's languages, a field of its own.
+func (s setting) split(document json.RawMessage) (parts []setting) {
+	names := slices.Sorted(maps.Keys(membersOf(valueAt(document, s.Key))))
+	if len(names) == 0 {
+		names = s.Each
+	}
+	if len(names) == 0 || s.Control == "switch" {
+		return []setting{s}
+	}
+	for _, name := range names {
+		part := s
+		part.Key, part.Label = s.Key+"."+name, s.Label+" ("+name+")"
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func valueAt(document json.RawMessage, path string) json.RawMessage {
+	for key := range strings.SplitSeq(path, ".") {
+		document = membersOf(document)[key]
+	}
+	return document
+}
+
+func membersOf(value json.RawMessage) (members map[string]json.RawMessage) {
+	_ = json.Unmarshal(value, &members) // what is no object has none
+	return members
 }
 
 func collectKeys(schema reflect.Type, prefix string, keys map[string]reflect.StructField) {
@@ -64,15 +100,12 @@ func collectKeys(schema reflect.Type, prefix string, keys map[string]reflect.Str
 }
 
 func (s *setting) complete(field reflect.StructField, document json.RawMessage) {
-	for key := range strings.SplitSeq(s.Key, ".") {
-		var object map[string]json.RawMessage
-		_ = json.Unmarshal(document, &object) // what is no object has no keys
-		document = object[key]
-	}
-	s.Values = textsOf(document)
+	s.Values = textsOf(valueAt(document, s.Key))
 	s.Default, s.Min, s.Max = field.Tag.Get("default"), field.Tag.Get("min"), field.Tag.Get("max")
 	s.Options = append(strings.Fields(field.Tag.Get("oneof")), s.Options...)
-	s.Control = cmp.Or(s.Control, controlFor(field))
+	if s.Control == "" {
+		s.Control = controlFor(field)
+	}
 	for _, value := range s.Values { // one that is no longer offered must still show
 		if !slices.Contains(s.Options, value) {
 			s.Options = append(s.Options, value)

@@ -3,6 +3,7 @@
 // A field's name is its path in the body, such as limits.max_hops. An empty one is left out, unless it has data-empty.
 // A checkbox is a boolean, or with a value attribute an item of a list; a number is a number; a multiple select is a list;
 // files are a list of {name, mime, data}. data-type="json" parses the text, and data-type="lines" splits it.
+// A checkbox with data-type="switch" is an object, which is null while it is off, whatever the fields inside it hold.
 
 const maxFileBytes = 20 << 20;
 
@@ -26,6 +27,7 @@ function upload(file) {
 }
 
 function valueOf(field) {
+  if (field.dataset.type === "switch") return {};
   if (field.type === "checkbox") return field.checked;
   if (field.type === "select-multiple") return [...field.selectedOptions].map((option) => option.value);
   if (field.value === "" && !("empty" in field.dataset)) return undefined;
@@ -55,6 +57,7 @@ export async function read(form, body = {}) {
     if (field.type === "checkbox" && field.hasAttribute("value")) (parent[last] ??= []).push(...(value ? [field.value] : []));
     else parent[last] = value;
   }
+  for (const off of form.querySelectorAll("[data-type=switch]:enabled:not(:checked)")) body[off.name] = null;
   return body;
 }
 
@@ -69,7 +72,7 @@ export function showProblem(form, problem) {
   const fields = [...form.querySelectorAll("[name]:not([type=hidden])")];
   for (const { location = "", message } of problem.errors?.length ? problem.errors : [problem]) {
     const path = location.replace(/^body\.?/, "");
-    const field = fields.find(({ name }) => path === name || path.startsWith(`${name}.`) || path.startsWith(`${name}[`));
+    const field = fields.find(({ name }) => path === name) ?? fields.findLast(({ name }) => path.startsWith(`${name}.`) || path.startsWith(`${name}[`));
     const text = document.createElement("p");
     Object.assign(text, { className: "problem field-problem", role: "alert", textContent: field || !path ? sentence(message) : `${path}: ${message}` });
     field?.setAttribute("aria-invalid", "true");

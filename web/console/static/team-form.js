@@ -10,7 +10,7 @@ function patchOf(before = {}, after = {}) {
   const patch = {};
   for (const key of Object.keys({ ...before, ...after })) {
     if (JSON.stringify(before[key]) === JSON.stringify(after[key])) continue;
-    patch[key] = isObject(before[key] ?? after[key]) ? patchOf(before[key], after[key]) : (after[key] ?? null);
+    patch[key] = after[key] !== null && isObject(before[key] ?? after[key]) ? patchOf(before[key] ?? {}, after[key]) : (after[key] ?? null);
   }
   return patch;
 }
