@@ -64,6 +64,13 @@ func (l *loader) refersIfSet(n *node, kind, name string, sections ...string) boo
 	return !n.broken && name != "" && l.refers(n, kind, name, sections...)
 }
 
+// checkSender checks a channel on which the gateway is to write first.
+func (l *loader) checkSender(c *Config, n *node, name string) {
+	if l.refersIfSet(n, "channel", name, "channels") && c.Channels[name].Web != nil {
+		l.reject(n, "on a web chat only the customer can write first, so nothing would arrive", "name a Telegram or WhatsApp channel")
+	}
+}
+
 // usable lists the IDs in some sections of a file that a project may use.
 func (n *node) usable(project string, sections ...string) (ids []string) {
 	for _, key := range sections {

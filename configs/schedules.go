@@ -64,7 +64,7 @@ func (l *loader) checkSchedules(c *Config) {
 		schedule := c.Schedules[n.key]
 		l.refersIfSet(n.child("team"), "team", schedule.Team, "teams", "agents")
 		if schedule.Deliver != nil {
-			l.refersIfSet(n.child("deliver").child("channel"), "channel", schedule.Deliver.Channel, "channels")
+			l.checkSender(c, n.child("deliver").child("channel"), schedule.Deliver.Channel)
 		}
 		l.checkTimezone(n.child("timezone"), schedule.Timezone)
 		if _, err := (Schedule{Cron: schedule.Cron, Timezone: "UTC"}).next(time.Now()); err != nil && schedule.Cron != "" {

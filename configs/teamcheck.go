@@ -36,7 +36,7 @@ func (l *loader) checkTeam(c *Config, n *node) {
 	l.checkMessages(n.child("messages"))
 	l.refersIfSet(n.child("webhook"), "webhook", team.Webhook, "webhooks")
 	if team.Escalation != nil {
-		l.checkEscalation(n.child("escalation"), team.Escalation)
+		l.checkEscalation(c, n.child("escalation"), team.Escalation)
 	}
 }
 
@@ -145,8 +145,8 @@ func (l *loader) checkPrices(c *Config, limits *node, id string) {
 	}
 }
 
-func (l *loader) checkEscalation(n *node, e *Escalation) {
-	l.refersIfSet(n.child("channel"), "channel", e.Channel, "channels")
+func (l *loader) checkEscalation(c *Config, n *node, e *Escalation) {
+	l.checkSender(c, n.child("channel"), e.Channel)
 	l.refersIfSet(n.child("webhook"), "webhook", e.Webhook, "webhooks")
 	switch channel, chat := n.child("channel"), n.child("chat"); {
 	case channel.broken || chat.broken:
