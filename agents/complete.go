@@ -24,12 +24,8 @@ var errEmpty = errors.New("the completion was empty")
 // complete gets the visit's next completion: from the journal, from the agent's model, or else from its fallback model.
 func (v *visit) complete(ctx context.Context) (Completion, error) {
 	v.calls++
-	stored, _ := v.run.journal.find(v.path + "/" + v.callName())
-	if v.readMail(stored.reply != nil); stored.reply != nil {
-		if refusal, ok := v.run.journal.find(stored.Path + "/last"); ok {
-			v.noTools, v.last = true, refusal.Detail
-		}
-		return *stored.reply, nil
+	if stored := v.replay(); stored != nil {
+		return *stored, nil
 	}
 	if v.Fallback == nil {
 		return v.retry(ctx, v.Model, v.run.budget.deadline())
@@ -44,6 +40,17 @@ func (v *visit) complete(ctx context.Context) (Completion, error) {
 		second = fmt.Errorf("%w; then %s", first, second.Error())
 	}
 	return reply, second
+}
+
+// replay brings the visit up to its next call, and returns that call's completion if the journal has it.
+func (v *visit) replay() *Completion {
+	stored, _ := v.run.journal.find(v.path + "/" + v.callName())
+	if v.readMail(stored.reply != nil); stored.reply != nil {
+		if refusal, ok := v.run.journal.find(stored.Path + "/last"); ok {
+			v.noTools, v.last = true, refusal.Detail
+		}
+	}
+	return stored.reply
 }
 
 // retry asks one model until it answers, fails for good, or could not be asked again before giveUp.
@@ -84,8 +91,7 @@ func (v *visit) attempt(ctx context.Context, model Model, name string) (Completi
 		return Completion{}, err
 	}
 	if granted.last != "" && v.decision == nil {
-		v.noTools, v.last = true, granted.last
-		v.record(name+"/last", conversation.Step{Kind: conversation.Refusal, Subject: "tools", Detail: granted.last})
+		v.withdrawTools(name, granted.last)
 		request = v.request()
 	}
 	began := time.Now()
@@ -103,14 +109,23 @@ func (v *visit) attempt(ctx context.Context, model Model, name string) (Completi
 	if request.Preview != nil && (err != nil || len(reply.Calls) > 0) {
 		request.Preview("")
 	}
+	v.recordCall(name, model, time.Since(began), &reply, err)
+	return reply, err
+}
+
+func (v *visit) withdrawTools(name, why string) {
+	v.noTools, v.last = true, why
+	v.record(name+"/last", conversation.Step{Kind: conversation.Refusal, Subject: "tools", Detail: why})
+}
+
+func (v *visit) recordCall(name string, model Model, took time.Duration, reply *Completion, err error) {
 	e := entry{Step: conversation.Step{
-		Path: v.path + "/" + name, Kind: conversation.ModelCall, Agent: v.ID, Subject: model.Name(), Took: time.Since(began), Usage: reply.Usage,
-	}, reply: &reply}
+		Path: v.path + "/" + name, Kind: conversation.ModelCall, Agent: v.ID, Subject: model.Name(), Took: took, Usage: reply.Usage,
+	}, reply: reply}
 	if err != nil {
 		e.Path, e.Error, e.reply = v.run.journal.unused(e.Path+"/failure"), err.Error(), nil
 	}
 	v.run.put(e)
-	return reply, err
 }
 
 // admit checks every limit before a model call.

@@ -100,15 +100,20 @@ func (g *guess) preview(text string) {
 
 // complete makes a model call of a visit, or takes over the guess if that is the very same call.
 func (g *guess) complete(ctx context.Context, v *visit, model Model, request Request) (Completion, error) {
-	if g != nil && g.to == v.seat {
-		if saved, ok := g.adopt(request); ok {
-			g.from.record("guess", conversation.Step{Kind: conversation.Guess, Subject: g.to.ID, Outcome: conversation.Done, Took: saved})
-			<-g.done // its context ends when ctx does
-			return g.reply, g.err
-		}
+	if g != nil && g.to == v.seat && g.use(request) {
+		<-g.done // its context ends when ctx does
+		return g.reply, g.err
 	}
 	g.discard("it had failed, or its prompt was not the one that the transfer led to")
 	return model.Complete(ctx, request)
+}
+
+func (g *guess) use(request Request) bool {
+	saved, ok := g.adopt(request)
+	if ok {
+		g.from.record("guess", conversation.Step{Kind: conversation.Guess, Subject: g.to.ID, Outcome: conversation.Done, Took: saved})
+	}
+	return ok
 }
 
 func (g *guess) adopt(request Request) (saved time.Duration, ok bool) {

@@ -6,7 +6,6 @@ import (
 
 	"switchboard/agents"
 	"switchboard/conversation"
-	"switchboard/sessions"
 	"switchboard/texts"
 )
 
@@ -37,7 +36,7 @@ func (w *worker) answer() error {
 			if w.state.Begun != nil {
 				a.run = nil // it is resumed: a fresh draft would repeat its side effects
 			}
-			_, err = w.write(sessions.Change{State: w.state}) // to read the inbox again
+			err = w.reread()
 		}
 		if done || err != nil {
 			return err

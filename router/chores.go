@@ -32,7 +32,7 @@ func (w *worker) step() error {
 	}
 	next, due := w.next(&w.state, 0)
 	if !w.mayDo(next, due) {
-		return w.update(w.state) // which releases the session
+		return w.refresh() // which releases the session
 	}
 	switch next {
 	case yielding:

@@ -37,7 +37,7 @@ func (w *worker) deliver() error {
 		state.Retry.Look = nextLook(state.Retry)
 		return w.update(state)
 	case w.leaseLeft() < tick:
-		return w.update(w.state) // no send starts without a live lease
+		return w.refresh() // no send starts without a live lease
 	case !arrived:
 		err = w.route.Channel.Send(w.writing, w.recipient(), part)
 	}

@@ -38,7 +38,7 @@ func (r *Router) editOnce(ctx context.Context, id sessions.ID, change func(*turn
 	}
 	refused := w.change(change)
 	for err == nil && !w.released {
-		err = w.update(w.state)
+		err = w.refresh()
 	}
 	if refused != nil {
 		return refused

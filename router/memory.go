@@ -73,7 +73,7 @@ func (w *worker) remember() error {
 		w.state.Crashes = 0
 		return nil
 	}
-	return w.update(w.state)
+	return w.refresh()
 }
 
 // windowful is the first lines that fit a window, and at least one.

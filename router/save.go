@@ -51,6 +51,20 @@ func (w *worker) update(state sessions.State) error {
 	return err
 }
 
+// refresh changes nothing: it renews the lease or releases the session.
+// Like reread it is not inlined, since a Change in its callers' frames would double the stack of every turn that waits for a model.
+//
+//go:noinline
+func (w *worker) refresh() error { return w.update(w.state) }
+
+// reread reads the inbox again.
+//
+//go:noinline
+func (w *worker) reread() error {
+	_, err := w.write(sessions.Change{State: w.state})
+	return err
+}
+
 // lines reads part of the transcript, for as long as the worker is not stopped.
 func (w *worker) lines(span sessions.Span) ([]conversation.Line, error) {
 	return patiently(w.ctx, func() ([]conversation.Line, error) { return w.store.Lines(w.ctx, w.lease.Session, span) })
