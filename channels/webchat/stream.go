@@ -12,7 +12,7 @@ import (
 
 const (
 	// Each draft is sent whole, so the longer it gets, the less often.
-	draftPause        = 50 * time.Millisecond
+	draftPause        = 150 * time.Millisecond
 	draftPausePerByte = 10 * time.Microsecond
 
 	writeTime = 10 * time.Second
