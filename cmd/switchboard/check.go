@@ -35,7 +35,7 @@ func (c checkCommand) Run(ctx context.Context, std stdio) (err error) {
 	if err := p.unreadable(); err != nil {
 		return fmt.Errorf("%s is valid, but agents would not know these files:\n%w", c.Config, err)
 	}
-	routes, err := (&platforms{config: config, client: p.client, log: p.log, teams: built}).routes()
+	routes, err := (&platforms{config: config, log: p.log, teams: built}).routes()
 	if err != nil {
 		return err
 	}
@@ -48,6 +48,9 @@ func (c checkCommand) Run(ctx context.Context, std stdio) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(config.Channels)) {
 		channel := config.Channels[name]
 		fmt.Fprintf(std.out, "  channel %s: %s, for %s%s\n", name, channel.Type, channel.Team, reach(config, channel))
+	}
+	for _, warning := range sampleWarnings(config) {
+		fmt.Fprintf(std.out, "  %s\n", warning)
 	}
 	if !c.Live {
 		return nil

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
-	"time"
 
 	"switchboard/configs"
 	"switchboard/configs/examples/shopapi"
@@ -29,14 +27,7 @@ func (c demoCommand) Run(ctx context.Context, std stdio) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(example)) }()
-	shop, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	backend := &http.Server{Handler: shopapi.Handler(), ReadHeaderTimeout: time.Minute}
-	defer func() { err = errors.Join(err, backend.Close()) }()
-	go backend.Serve(shop) //nolint:errcheck // it ends with Close
-	config, err := loadDemo(example, localURL(shop.Addr().String()))
+	config, err := loadDemo(example)
 	if err != nil {
 		return err
 	}
@@ -71,7 +62,7 @@ func demoHost() (configs.Host, error) {
 }
 
 // loadDemo unpacks the example into dir, and loads it with whatever credentials the environment has.
-func loadDemo(dir, shopURL string) (*configs.Config, error) {
+func loadDemo(dir string) (*configs.Config, error) {
 	if err := os.CopyFS(dir, configs.Example()); err != nil {
 		return nil, err
 	}
@@ -85,7 +76,7 @@ func loadDemo(dir, shopURL string) (*configs.Config, error) {
 		case name == "SWITCHBOARD_DATA_DIR":
 			return host.DataDir, true
 		case name == "SHOP_API_URL":
-			return shopURL, true
+			return shopapi.URL, true
 		case name == "REDIS_URL", name == "OPENAI_API_KEY" && keyless:
 			return "", true
 		case name == "SWITCHBOARD_MODEL" && keyless:
@@ -112,7 +103,7 @@ func joinTelegram(ctx context.Context, config *configs.Config, log *slog.Logger)
 	if _, wanted := config.Channels["telegram"]; !wanted {
 		return "off. Set TELEGRAM_BOT_TOKEN to put the team there too."
 	}
-	bot := (&platforms{config: config, log: log, client: http.DefaultClient}).telegram("telegram")
+	bot := (&platforms{config: config, log: log}).telegram("telegram")
 	name, err := bot.Check(ctx)
 	var webhook string
 	if err == nil {

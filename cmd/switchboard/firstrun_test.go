@@ -80,7 +80,7 @@ func TestCheckAndServeRefuseABadConfigurationAlike(t *testing.T) {
 func TestCheckLiveTriesEachTokenAndModel(t *testing.T) {
 	onBothStores(t, func(s *shell) {
 		_, model := s.use(openaitest.Always(openaitest.Say("Hello.")))
-		s.Contains(s.ok("check"), "team shop (handoff): sales, workshop, admin")
+		s.Regexp(`(?s)team shop \(handoff\): sales, workshop, admin.*latest_invoice calls the built-in sample`, s.ok("check"))
 		s.Empty(model.Requests())
 		s.Contains(s.ok("check", "--live"), "ok      channel telegram: @"+telegramtest.Username)
 		s.NotEmpty(model.Await(3).Tools)

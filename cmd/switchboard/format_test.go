@@ -17,6 +17,7 @@ import (
 
 	"switchboard/agents/openai/openaitest"
 	"switchboard/channels/telegram/telegramtest"
+	"switchboard/configs/examples/shopapi"
 	"switchboard/sessions"
 	"switchboard/sessions/redis/redistest"
 	"switchboard/web/api"
@@ -44,6 +45,7 @@ type fixture struct {
 func newFixture(t *testing.T, folder string, hold <-chan struct{}) fixture {
 	f := fixture{shell: newShell(t), folder: folder}
 	f.set("SWITCHBOARD_ADMIN_TOKEN", "the fixture's admin token")
+	f.set("SHOP_API_URL", shopapi.URL)
 	f.copy(filepath.Join(folder, defaultConfig), filepath.Join(f.dir, defaultConfig))
 	f.telegram, f.model = f.use(func(r openaitest.Request) openaitest.Reply {
 		switch words := r.LastUser(); {

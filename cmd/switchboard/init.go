@@ -44,7 +44,7 @@ func (c initCommand) Run(std stdio) error {
 	}
 	wrote, variables := filepath.Join(c.Dir, defaultConfig), "OPENAI_API_KEY"
 	if template == configs.Templates()[0] {
-		wrote, variables = wrote+", tests of its team in "+filepath.Join(c.Dir, defaultCases)+", and the agents' files in "+filepath.Join(c.Dir, "knowledge"), variables+" and TELEGRAM_BOT_TOKEN"
+		wrote, variables = wrote+", tests of its team in "+filepath.Join(c.Dir, defaultCases)+", and the agents' files in "+filepath.Join(c.Dir, "knowledge"), variables+" and TELEGRAM_BOT_TOKEN (or remove the channel telegram)"
 	}
 	fmt.Fprintf(std.out, `Wrote %s.
 

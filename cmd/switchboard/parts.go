@@ -44,7 +44,7 @@ type toolbox interface {
 	io.Closer
 }
 
-// newClient is for models and platforms, which set their own deadlines.
+// newClient is for models and webhooks, which set their own deadlines.
 func newClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 10_000 // every turn under way may have one to reuse
@@ -165,10 +165,14 @@ func (p *parts) openTool(name string, spec configs.Tool) (toolbox, error) {
 		return tools.Policy{Risk: agents.Risk(risk), Approval: agents.Pin(approval)}
 	}
 	if h := spec.HTTP; h != nil {
-		return httptool.New(httptool.Options{
+		options := httptool.Options{
 			Name: name, Description: h.Description, Parameters: h.Parameters, Policy: policy(spec.Risk, spec.Approval),
 			Method: h.Method, URL: spec.URL, Headers: spec.Headers, Body: h.Body, Variables: spec.Variables, Timeout: spec.Timeout, MaxBytes: spec.MaxBytes,
-		})
+		}
+		if callsSample(spec.URL) {
+			return openSampleTool(options)
+		}
+		return httptool.New(options)
 	}
 	choices := map[string]mcptool.Choice{}
 	for tool, choice := range spec.MCP.Tools {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,7 +19,6 @@ import (
 
 	"switchboard/agents/openai/openaitest"
 	"switchboard/channels/telegram/telegramtest"
-	"switchboard/configs/examples/shopapi"
 	"switchboard/sessions/redis/redistest"
 )
 
@@ -44,9 +42,7 @@ type shell struct {
 }
 
 func newShell(t *testing.T) *shell {
-	home, shop := t.TempDir(), httptest.NewServer(shopapi.Handler())
-	t.Cleanup(shop.Close)
-	return &shell{Assertions: require.New(t), t: t, dir: t.TempDir(), env: []string{asCommand + "=1", "HOME=" + home, "SHOP_API_URL=" + shop.URL, "GORACE=atexit_sleep_ms=0"}}
+	return &shell{Assertions: require.New(t), t: t, dir: t.TempDir(), env: []string{asCommand + "=1", "HOME=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}}
 }
 
 func (s *shell) set(name, value string) { s.env = append(s.env, name+"="+value) }

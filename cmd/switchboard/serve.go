@@ -30,6 +30,9 @@ func (c serveCommand) Run(ctx context.Context, std stdio) error {
 		if notice := g.file.parts().notice(); notice != "" {
 			log.Warn(notice)
 		}
+		for _, warning := range sampleWarnings(config) {
+			log.Warn(warning)
+		}
 		log.Info("ready", "console", g.url+"/console", "version", version())
 	})
 }

@@ -24,12 +24,13 @@ knowledge:
     paths: [knowledge/admin]
 
 # The gateway fills in {customer.id}, so nobody can ask for another customer's invoice.
-# `switchboard demo` serves a sample of this API. Point SHOP_API_URL at your own, or remove the tool.
+# The gateway itself plays sample-shop.invalid, whose invoices are made up and say so.
+# Before real customers write, point SHOP_API_URL at your own system, or remove the tool.
 tools:
   latest_invoice:
     type: http
     description: Sends the customer a copy of their latest invoice, as a PDF
-    url: ${SHOP_API_URL:-https://shop.example}/customers/{customer.id}/invoices/latest
+    url: ${SHOP_API_URL:-http://sample-shop.invalid}/customers/{customer.id}/invoices/latest
     risk: read
 
 # Teammates read an agent's purpose to decide when to hand it the conversation.

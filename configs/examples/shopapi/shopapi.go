@@ -1,4 +1,4 @@
-// Package shopapi plays the example shop's own system, for the demo's tools. All its data is made up, and it keeps nothing on disk.
+// Package shopapi plays the example shop's own system, for the example's tools. All its data is made up, and it keeps nothing on disk.
 package shopapi
 
 import (
@@ -11,6 +11,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
+
+// URL stands for this API in a configuration. No real host can have its name.
+const URL = "http://sample-shop.invalid"
 
 const (
 	maxBookingBytes = 4 << 10
@@ -55,7 +58,7 @@ func latestInvoice(w http.ResponseWriter, r *http.Request) {
 		"Sample part               EUR 12.00",
 		"Total                     EUR 57.00",
 		"",
-		"Made up for the Switchboard demo. Nothing is owed.",
+		"Made up for Switchboard's example. Nothing is owed.",
 	))
 }
 
