@@ -33,7 +33,7 @@ func (v *visit) offerTeamwork() {
 }
 
 func (v *visit) delegator(tool Tool, to *seat, helper bool) Action {
-	action := BuiltIn(tool, func(ctx context.Context, path string, arguments struct{ Task string }) (string, error) {
+	action := builtInAction(tool, func(ctx context.Context, path string, arguments struct{ Task string }) (string, error) {
 		if strings.TrimSpace(arguments.Task) == "" {
 			return "The task is missing.", nil
 		}
@@ -51,7 +51,7 @@ func (v *visit) delegator(tool Tool, to *seat, helper bool) Action {
 // MailTool lets a member write to the lead while it works. The lead reads it before its next model call.
 func (s *Stage) MailTool(from *Agent) Action {
 	tool := Tool{Name: "tell_lead", Description: "Sends your lead a note. You go on working.", Parameters: textParameter("note", "What the lead should know.")}
-	return BuiltIn(tool, func(_ context.Context, path string, arguments struct{ Note string }) (string, error) {
+	return builtInAction(tool, func(_ context.Context, path string, arguments struct{ Note string }) (string, error) {
 		s.run.put(entry{Step: conversation.Step{Path: path + "/mail", Kind: conversation.Mail, Agent: from.ID, Subject: s.team.Default, Detail: arguments.Note}})
 		return "Sent.", nil
 	})

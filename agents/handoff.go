@@ -28,16 +28,16 @@ func firstTransfer(links []link, calls []Call) *transfer {
 	return nil
 }
 
-// HandOff passes the message along the team's edges, from whoever has the session, until one member answers.
-func HandOff(ctx context.Context, s *Stage) (Reply, error) { return (&relay{Stage: s}).run(ctx) }
+// handOff passes the message along the team's edges, from whoever has the session, until one member answers.
+func handOff(ctx context.Context, s *Stage) (Reply, error) { return (&relay{Stage: s}).run(ctx) }
 
-// Lead is HandOff from the lead, whoever had the session.
+// Lead is handOff from the lead, whoever had the session.
 func Lead(ctx context.Context, s *Stage) (Reply, error) {
 	s.handling = s.team.Default
-	return HandOff(ctx, s)
+	return handOff(ctx, s)
 }
 
-// Route is HandOff with a lead that only classifies: it must pick a member, and does nothing more.
+// Route is handOff with a lead that only classifies: it must pick a member, and does nothing more.
 func Route(ctx context.Context, s *Stage) (Reply, error) {
 	return (&relay{Stage: s, classifies: true}).run(ctx)
 }

@@ -42,7 +42,7 @@ func (v *visit) pager() Action {
 		ID   string
 		Page int
 	}
-	return BuiltIn(pagerTool, func(_ context.Context, _ string, a arguments) (string, error) {
+	return builtInAction(pagerTool, func(_ context.Context, _ string, a arguments) (string, error) {
 		stored, _ := v.run.journal.find(a.ID)
 		if a.ID == "" || !slices.ContainsFunc(v.messages, func(m Message) bool { return m.pointer == a.ID }) {
 			return "There is no long result with that id.", nil

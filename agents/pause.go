@@ -68,7 +68,7 @@ func (s *Stage) text(key texts.Key) string { return s.run.team.Texts.Text(key, s
 // questionTool lets a member that does not write to the customer ask them something.
 func (v *visit) questionTool() Action {
 	tool := Tool{Name: "ask_user", Description: "Asks the customer something that you cannot go on without.", Parameters: textParameter("question", "In the customer's language.")}
-	return BuiltIn(tool, func(ctx context.Context, path string, arguments struct{ Question string }) (string, error) {
+	return builtInAction(tool, func(ctx context.Context, path string, arguments struct{ Question string }) (string, error) {
 		switch {
 		case strings.TrimSpace(arguments.Question) == "":
 			return "The question is missing.", nil
@@ -122,7 +122,7 @@ func (s *Stage) showOutput(path string, member *seat, output string) error {
 		return err
 	case slices.Contains(stop, word):
 		s.run.Stop("") // those who work beside it too
-		return ErrStopped
+		return errStopped
 	}
 	s.run.put(entry{Step: conversation.Step{Path: path + "/steer", Kind: conversation.Mail, Detail: response.Text}})
 	return nil
@@ -139,7 +139,7 @@ func (s *Stage) Approve(key string, author *Agent, plan string) (changes string,
 	case err != nil, slices.Contains(goOn, word):
 		return "", err
 	case response.TimedOut, slices.Contains(stop, word):
-		return "", ErrStopped
+		return "", errStopped
 	}
 	return response.Text, nil
 }

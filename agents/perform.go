@@ -159,8 +159,8 @@ func (v *visit) result(call Call, step conversation.Step) Message {
 	return m
 }
 
-// BuiltIn makes a tool for a strategy. Arguments that do not fit T go back to the model; an error from run ends the agent's work.
-func BuiltIn[T any](tool Tool, run func(ctx context.Context, key string, arguments T) (string, error)) Action {
+// builtInAction makes a tool for a strategy. Arguments that do not fit T go back to the model; an error from run ends the agent's work.
+func builtInAction[T any](tool Tool, run func(ctx context.Context, key string, arguments T) (string, error)) Action {
 	return Action{Tool: tool, Risk: Read, origin: builtIn, Run: func(ctx context.Context, call Invocation) (Result, error) {
 		var arguments T
 		if err := json.Unmarshal(call.Arguments, &arguments); err != nil {

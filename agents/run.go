@@ -140,7 +140,7 @@ func (r *Run) conclude(ctx context.Context, reply Reply, err error) Answer {
 		stored, _ := r.stored()
 		stored.Question, stored.Committed = pause.path, len(stored.Steps)
 		a.Record.Status, a.Record.Agent, a.Text, a.Journal = conversation.Waiting, pause.agent, pause.question, &stored
-	case errors.Is(err, ErrStopped):
+	case errors.Is(err, errStopped):
 		a.Record.Status = conversation.Cancelled
 	case isLimit(err):
 		a.Record.Status, a.Record.Problem = conversation.Limited, err.Error()
@@ -152,7 +152,7 @@ func (r *Run) conclude(ctx context.Context, reply Reply, err error) Answer {
 }
 
 // Abandon ends a resumed run that is not to go on, such as one whose session a person has taken.
-func (r *Run) Abandon() Answer { return r.conclude(context.Background(), Reply{}, ErrStopped) }
+func (r *Run) Abandon() Answer { return r.conclude(context.Background(), Reply{}, errStopped) }
 
 // consequences adds what the draft's tool calls leave behind.
 func (r *Run) consequences(a *Answer) {

@@ -45,7 +45,7 @@ var personTool = Tool{
 // offerPerson lets an agent that reads or writes to the customer ask for staff. They are alerted with the turn's commit.
 func (v *visit) offerPerson() {
 	if promise := v.run.turn.PersonPromise; promise != "" && (v.final || !v.blind) {
-		v.offer(BuiltIn(personTool, func(_ context.Context, path string, arguments struct{ Summary string }) (string, error) {
+		v.offer(builtInAction(personTool, func(_ context.Context, path string, arguments struct{ Summary string }) (string, error) {
 			v.run.put(entry{Step: conversation.Step{Path: path + "/person", Kind: conversation.Escalation, Agent: v.ID, Detail: strings.TrimSpace(arguments.Summary)}})
 			return "Staff are being told. Say this to the customer, and promise no more: " + promise, nil
 		}))

@@ -60,7 +60,7 @@ func (s *Stage) within(path string, team *Team, dialogue []Message, handling str
 
 func (s *Stage) play(ctx context.Context) (Reply, error) {
 	if s.team.Strategy == nil {
-		return HandOff(ctx, s)
+		return handOff(ctx, s)
 	}
 	reply, err := s.team.Strategy(ctx, s)
 	if reply.Handling == "" {

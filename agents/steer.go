@@ -12,8 +12,8 @@ import (
 	"switchboard/conversation"
 )
 
-// ErrStopped ends a turn that the customer or an operator has stopped.
-var ErrStopped = errors.New("the team was stopped")
+// errStopped ends a turn that the customer or an operator has stopped.
+var errStopped = errors.New("the team was stopped")
 
 // crew is who is at work in a run, so that an operator can stop them.
 type crew struct {
@@ -39,7 +39,7 @@ func (c *crew) enter(ctx context.Context, agent string) (_ context.Context, leav
 
 // Stop ends a member's task, which its lead is then told, or with "" the whole turn. It reports whether they were at work.
 func (r *Run) Stop(member string) (found bool) {
-	cause := ErrStopped
+	cause := errStopped
 	if member != "" {
 		cause = setback{errors.New("an operator stopped it")}
 	}

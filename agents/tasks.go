@@ -125,13 +125,13 @@ func (t Tasks) String() string {
 // ListTool lets an agent read the list.
 func (t Tasks) ListTool() Action {
 	tool := Tool{Name: "list_tasks", Description: "Shows the team's tasks, who has each, and the results so far.", Parameters: reasonParameter}
-	return BuiltIn(tool, func(context.Context, string, struct{}) (string, error) { return t.String(), nil })
+	return builtInAction(tool, func(context.Context, string, struct{}) (string, error) { return t.String(), nil })
 }
 
 // AddTool lets an agent put a task on the list for anyone.
 func (t Tasks) AddTool() Action {
 	tool := Tool{Name: "add_task", Description: "Adds a task to the team's pool, for any member to take.", Parameters: taskParameter}
-	return BuiltIn(tool, func(_ context.Context, path string, arguments struct{ Task string }) (string, error) {
+	return builtInAction(tool, func(_ context.Context, path string, arguments struct{ Task string }) (string, error) {
 		if strings.TrimSpace(arguments.Task) == "" {
 			return "The task is missing.", nil
 		}

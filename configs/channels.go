@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// APIChannel is the ID of the channel that runs through the HTTP API belong to.
-const APIChannel = "api"
+// apiChannel is the ID of the channel that runs through the HTTP API belong to.
+const apiChannel = "api"
 
 // Channel puts a team on a platform. Its `type` decides which other keys it takes, and which one of the pointers is set.
 type Channel struct {
@@ -38,7 +38,7 @@ func (l *loader) checkChannels(c *Config) {
 	for _, n := range l.root.child("channels").children {
 		channel := c.Channels[n.key]
 		l.enter(n)
-		if n.key == APIChannel {
+		if n.key == apiChannel {
 			l.reject(n.name(), `the channel ID "api" is taken by the HTTP API`, "rename this channel")
 		}
 		if team := n.child("team"); l.refersIfSet(team, "team", channel.Team, "teams", "agents") && c.Agents[channel.Team].Briefed() {

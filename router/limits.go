@@ -13,8 +13,8 @@ const (
 	MaxText = 100_000
 	// MaxWaiting is the most messages that may wait in a session. Older ones go to the transcript unanswered.
 	MaxWaiting = 500
-	// MaxAttributes is how many attributes a session may have.
-	MaxAttributes = 50
+	// maxAttributes is how many attributes a session may have.
+	maxAttributes = 50
 	maxAttribute  = 2000 // characters of a name and its value
 )
 
@@ -36,8 +36,8 @@ func checkAttributes(attributes map[string]string) error {
 			return Invalid{"attributes", fmt.Sprintf("%q and its value are longer than %d characters", shorten(name, 50), maxAttribute)}
 		}
 	}
-	if len(attributes) > MaxAttributes {
-		return Invalid{"attributes", fmt.Sprintf("a session has at most %d", MaxAttributes)}
+	if len(attributes) > maxAttributes {
+		return Invalid{"attributes", fmt.Sprintf("a session has at most %d", maxAttributes)}
 	}
 	return nil
 }

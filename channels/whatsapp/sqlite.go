@@ -13,8 +13,8 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-// DevicePath is the file that holds a channel's device, unless PostgreSQL does.
-func DevicePath(dataDir, channel string) string {
+// devicePath is the file that holds a channel's device, unless PostgreSQL does.
+func devicePath(dataDir, channel string) string {
 	return filepath.Join(dataDir, "whatsapp", url.PathEscape(channel)+".db")
 }
 

@@ -69,7 +69,7 @@ func New(options Options) *Number {
 	n := &Number{
 		options:  options,
 		log:      options.Log.With("channel", options.Name),
-		home:     sqliteFile(DevicePath(options.DataDir, options.Name)),
+		home:     sqliteFile(devicePath(options.DataDir, options.Name)),
 		socket:   func(client *whatsmeow.Client) socket { return client },
 		pairings: make(chan *pairing),
 	}

@@ -21,14 +21,14 @@ func Roles() []Role { return []Role{Run, Operator, Admin} }
 
 // Caller is whoever holds a credential. The zero value may do nothing.
 type Caller struct {
-	ID      string // the key's, or AdminID
+	ID      string // the key's, or adminID
 	Name    string
 	Role    Role
 	Project string // if set, the only one whose things they see
 }
 
-// AdminID is the ID of whoever has the admin token.
-const AdminID = "admin"
+// adminID is the ID of whoever has the admin token.
+const adminID = "admin"
 
 // May reports whether the caller has a role, or a higher one.
 func (c Caller) May(needed Role) bool {

@@ -71,7 +71,7 @@ func (g *Guard) check(r *http.Request, token string) (Caller, error) {
 	if !g.attempts.allow(attempt) {
 		return Caller{}, ErrSlowed
 	}
-	id := AdminID
+	id := adminID
 	if rest, isKey := strings.CutPrefix(token, keyPrefix); isKey && !hmac.Equal(hash[:], g.admin) {
 		id, _, _ = strings.Cut(rest, "_")
 	}
@@ -87,8 +87,8 @@ func (g *Guard) check(r *http.Request, token string) (Caller, error) {
 
 // holder is who has an ID, and the hash of their token.
 func (g *Guard) holder(ctx context.Context, id string) (_ Caller, hash []byte, _ error) {
-	if id == AdminID && g.admin != nil {
-		return Caller{ID: AdminID, Name: "Admin", Role: Admin}, g.admin, nil
+	if id == adminID && g.admin != nil {
+		return Caller{ID: adminID, Name: "Admin", Role: Admin}, g.admin, nil
 	}
 	key, err := g.find(ctx, id)
 	if errors.Is(err, ErrNoKey) || err == nil && key.Hash == nil {
