@@ -31,26 +31,26 @@ func soakOn(t *testing.T, redisURL string) {
 	defer w.report()
 	defer customers.Wait()
 
-	var samples []sample
+	var heap, resident, goroutines []float64
 	arrivals, sampling := time.Tick(time.Second/6), time.Tick(time.Second)
 	for end := time.Now().Add(*soak); time.Now().Before(end) && w.ctx.Err() == nil; {
 		select {
 		case <-arrivals:
 			customers.Go(func() { comeAndGo(w.anyone(), g, end) })
 		case <-sampling:
-			samples = append(samples, sampleOf(g))
+			metric := g.metrics()
+			heap = append(heap, metric("go_memstats_heap_alloc_bytes")/1e6)
+			resident = append(resident, metric("process_resident_memory_bytes")/1e6)
+			goroutines = append(goroutines, metric("go_goroutines"))
 		}
 	}
 
-	var thirds []sample
-	for part := range slices.Chunk(samples, (len(samples)+2)/3) {
-		s := sample{quantile(part, 0, sample.heapMB), quantile(part, .5, sample.residentMB), quantile(part, .5, sample.routines), 0}
-		t.Logf("least heap %.1f MB, median resident %.1f MB, median goroutines %.0f, CPU so far %.0f s", s.heap, s.resident, s.goroutines, part[len(part)-1].cpu)
-		thirds = append(thirds, s)
-	}
-	require.Len(t, thirds, 3) // in the first, caches fill
-	assert.Less(t, thirds[2].heap, thirds[1].heap*1.1, "the heap grows")
-	assert.Less(t, thirds[2].goroutines, thirds[1].goroutines+10, "goroutines pile up")
+	// The least heap is what a collection leaves. Caches fill in the first third, so the other two are compared.
+	heap, resident, goroutines = byThirds(t, heap, 0), byThirds(t, resident, .5), byThirds(t, goroutines, .5)
+	t.Logf("least heap %.1f MB, median resident %.1f MB, median goroutines %.0f; %.0f s of CPU",
+		heap, resident, goroutines, g.metrics()("process_cpu_seconds_total"))
+	assert.Less(t, heap[2], heap[1]*1.1, "the heap grows")
+	assert.Less(t, goroutines[2], goroutines[1]+10, "goroutines pile up")
 }
 
 // comeAndGo is a customer's life. One in three comes back within a minute, and one in ten is erased at last.
@@ -80,29 +80,24 @@ func (g *gateway) sessionOf(c *customer) string {
 	return list.Sessions[0].ID
 }
 
-type sample struct{ heap, resident, goroutines, cpu float64 }
-
-func (s sample) heapMB() float64     { return s.heap / 1e6 }
-func (s sample) residentMB() float64 { return s.resident / 1e6 }
-func (s sample) routines() float64   { return s.goroutines }
-
-func sampleOf(g *gateway) sample {
-	metrics := g.call(http.MethodGet, "/metrics", "")
-	read := func(name string) float64 {
-		found := regexp.MustCompile(`\n` + name + ` (\S+)`).FindStringSubmatch(metrics)
+// metrics reads them once, and gives each by its name.
+func (g *gateway) metrics() func(name string) float64 {
+	page := g.call(http.MethodGet, "/metrics", "")
+	return func(name string) float64 {
+		found := regexp.MustCompile(`\n` + name + ` (\S+)`).FindStringSubmatch(page)
 		require.NotNil(g.w.t, found, name)
 		value, err := strconv.ParseFloat(found[1], 64)
 		require.NoError(g.w.t, err)
 		return value
 	}
-	return sample{read("go_memstats_heap_alloc_bytes"), read("process_resident_memory_bytes"), read("go_goroutines"), read("process_cpu_seconds_total")}
 }
 
-func quantile(samples []sample, q float64, of func(sample) float64) float64 {
-	values := make([]float64, len(samples))
-	for i, s := range samples {
-		values[i] = of(s)
+// byThirds gives a quantile of each third of the samples.
+func byThirds(t *testing.T, samples []float64, quantile float64) (thirds []float64) {
+	require.GreaterOrEqual(t, len(samples), 3, "too few samples")
+	for i := range 3 {
+		third := slices.Sorted(slices.Values(samples[i*len(samples)/3 : (i+1)*len(samples)/3]))
+		thirds = append(thirds, third[int(quantile*float64(len(third)))])
 	}
-	slices.Sort(values)
-	return values[int(q*float64(len(values)))]
+	return thirds
 }
