@@ -1,6 +1,8 @@
 package benchmarks
 
 import (
+	"log/slog"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -10,7 +12,7 @@ import (
 
 // BenchmarkFormat times a reply's way from Markdown to a platform's messages. The web chat's is in its own package.
 func BenchmarkFormat(b *testing.B) {
-	bot := telegram.New(telegram.Options{})
+	bot := telegram.New(telegram.Options{Client: http.DefaultClient, Log: slog.New(slog.DiscardHandler)})
 	for _, dialect := range []struct {
 		name   string
 		format func(markdown string)

@@ -20,9 +20,10 @@ import (
 var turnsInWindow = 24_000 / (agents.Size(conversation.Line{Text: small.question}) + agents.Size(conversation.Line{Text: small.answer}))
 
 // BenchmarkSession compares a Telegram turn in a long session, and one in a crowded store, with one in a session that just
-// fills the window. A round takes a prompt once from half a window to a whole one, so both sides send and summarise as much.
+// fills the window. A round takes a prompt from half a window to a whole one three times, so both sides send and
+// summarise as much.
 func BenchmarkSession(b *testing.B) {
-	l := load{exchange: small, chats: 20, turns: turnsInWindow/2 + 1, returning: true}
+	l := load{exchange: small, chats: 20, turns: 3 * (turnsInWindow/2 + 1), returning: true}
 	brief, full, long := converse(b, 1), converse(b, turnsInWindow), converse(b, 1000)
 	for _, store := range stores {
 		for _, c := range []struct {
