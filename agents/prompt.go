@@ -78,7 +78,9 @@ func Wording(line conversation.Line) string {
 	if line.Quote != "" {
 		text = "[in reply to: " + line.Quote + "]\n" + text
 	}
-	if line.Speaker != "" {
+	if line.Speaker != "" && line.Role == conversation.Operator {
+		text = line.Speaker + " (staff): " + text // or a name such as Admin would read as a teammate's
+	} else if line.Speaker != "" {
 		text = line.Speaker + ": " + text
 	}
 	return text

@@ -35,7 +35,7 @@ func TestATakeoverFromAnyGatewaySilencesADraft(t *testing.T) {
 			w.heard(chat, "Eva here")
 
 			w.say(chat, "three")
-			w.Equal([]string{"one", "Eva: Eva here", "two\nthree"}, w.models.Latest().Texts())
+			w.Equal([]string{"one", "Eva (staff): Eva here", "two\nthree"}, w.models.Latest().Texts())
 		}
 	})
 }
