@@ -13,6 +13,9 @@ import (
 	"github.com/joho/godotenv"
 )
 
+// maxFilledBytes is the most that variables may add to a file.
+const maxFilledBytes = 8 << 20
+
 // Env looks up a variable, as os.LookupEnv does.
 type Env func(name string) (string, bool)
 
@@ -22,6 +25,9 @@ func Environment(configPath string) (Env, error) {
 	text, err := readText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read the variables: %w", err)
+	}
+	if swells(text) {
+		return nil, fmt.Errorf("%s: its variables repeat each other to more than 8 MiB; put a value that holds a $ in single quotes", path)
 	}
 	saved, ok := parseDotenv(text)
 	if !ok {
@@ -38,6 +44,27 @@ func Environment(configPath string) (Env, error) {
 		value, ok := saved[name]
 		return value, ok
 	}, nil
+}
+
+// dotenvName matches a variable where it is set, or where it is used.
+var dotenvName = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([\w.]+)\s*[=:]|\$[({]*(\w+)`)
+
+// swells estimates what the library would fill in, since a few lines that each repeat the one before can fill all memory.
+func swells(dotenv string) bool {
+	sizes, current, from, filled := map[string]int{}, "", 0, 0
+	for _, at := range dotenvName.FindAllStringSubmatchIndex(dotenv, -1) {
+		sizes[current] += at[0] - from
+		if from = at[1]; at[2] >= 0 {
+			current = dotenv[at[2]:at[3]]
+			continue
+		}
+		size := sizes[dotenv[at[4]:at[5]]]
+		sizes[current] += size
+		if filled += size; filled > maxFilledBytes {
+			return true
+		}
+	}
+	return false
 }
 
 // parseDotenv drops the library's error, which quotes the file.
@@ -74,6 +101,11 @@ func (l *loader) expand(n *node) (text string, ok bool) {
 		case !set:
 			ok = false
 			l.add(n.at, "the variable %s is not set; set it in the environment, or in a .env file beside this one", name)
+		}
+		if l.filled += len(value); l.filled > maxFilledBytes {
+			ok = false
+			l.add(n.at, "variables add more than 8 MiB to the file; move long texts into knowledge files")
+			return ""
 		}
 		n.variable = name
 		return value

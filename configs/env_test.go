@@ -2,6 +2,7 @@ package configs_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,4 +71,14 @@ func TestABadDotenvLineIsNamedButNotShown(t *testing.T) {
 		_, err := configs.Environment(filepath.Join(dir, "f.yaml"))
 		assert.EqualError(t, err, path+":3: this line sets no variable; write NAME=value, and close any quote")
 	}
+}
+
+func TestVariablesCannotFillMemory(t *testing.T) {
+	dir := t.TempDir()
+	_, err := configs.Load(save(t, dir, "f.yaml", agent("purpose: '"+strings.Repeat("${A}", 1000)+"'")), variables{"A": strings.Repeat("x", 1<<20)}.lookup)
+	assert.ErrorContains(t, err, "variables add more than 8 MiB")
+
+	save(t, dir, ".env", "A=x\n"+strings.Repeat("B=$A${A}\nexport A=\"$B\n$B\"\n", 12))
+	_, err = configs.Environment(filepath.Join(dir, "f.yaml"))
+	assert.ErrorContains(t, err, "repeat each other to more than 8 MiB")
 }

@@ -74,6 +74,7 @@ type loader struct {
 
 	project string          // of the thing that is being checked
 	sizes   map[string]size // of the teams measured so far
+	filled  int             // bytes that variables have added
 }
 
 // open parses the file. It fails if there is no tree to go on with.

@@ -42,6 +42,10 @@ type Config struct {
 	Retention time.Duration `yaml:"retention" min:"0s" max:"876000h"`
 	// MaxSessions is how many sessions a gateway works on at once.
 	MaxSessions int `yaml:"max_sessions" default:"10000" min:"1" max:"1000000"`
+	// MaxConnections is how many HTTP connections a gateway has open at once.
+	MaxConnections int `yaml:"max_connections" default:"30000" min:"10" max:"1000000"`
+	// APIRate is how many requests a second one key may make of a gateway.
+	APIRate int `yaml:"api_rate" default:"20000" min:"1" max:"1000000"`
 	// MaxParallel is the most members of one team that work at once.
 	MaxParallel int     `yaml:"max_parallel" default:"10" min:"1" max:"50"`
 	Tracing     Tracing `yaml:"tracing"`

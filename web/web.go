@@ -11,6 +11,7 @@ import (
 	"switchboard/web/access"
 	"switchboard/web/api"
 	"switchboard/web/console"
+	"switchboard/web/intake"
 )
 
 // readyTime is how long a probe waits for the store.
@@ -42,7 +43,10 @@ func Handler(o Options) http.Handler {
 	if o.Metrics != nil {
 		mux.Handle("GET /metrics", forOperators(o.Guard, o.Metrics))
 	}
-	o.Router.Mount(mux)
+	platforms := http.NewServeMux()
+	o.Router.Mount(platforms)
+	mux.Handle("/", platforms)
+	mux.Handle("/webhooks/", intake.Webhooks(platforms))
 
 	api.Mount(mux, o.Service)
 	console.Mount(mux, o.Service, o.Notice)

@@ -1,7 +1,6 @@
 package webchat
 
 import (
-	"net/http"
 	"net/netip"
 	"sync"
 	"time"
@@ -43,14 +42,6 @@ const (
 	streamsPerNetwork = 50
 	maxBytesInTransit = 256 << 20 // of files, in both directions
 )
-
-// networkOf is what limits count by: an IPv4 address, or the /64 that one IPv6 subscriber gets.
-func networkOf(r *http.Request) netip.Prefix {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // peers that have no IP address count as one
-	address := peer.Addr().Unmap()
-	network, _ := address.Prefix(min(address.BitLen(), 64))
-	return network
-}
 
 // bill is what one request has used of its network's shares.
 type bill struct {

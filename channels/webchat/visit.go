@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"switchboard/channels"
 	"switchboard/conversation"
 )
 
@@ -39,7 +40,7 @@ func (c *Chat) forVisitor(next func(http.ResponseWriter, *http.Request, *visit) 
 			return
 		}
 		hash := sha256.Sum256([]byte(secret))
-		v := &visit{Address: conversation.Address{Chat: hex.EncodeToString(hash[:16])}, bill: bill{Network: networkOf(r)}}
+		v := &visit{Address: conversation.Address{Chat: hex.EncodeToString(hash[:16])}, bill: bill{Network: channels.NetworkOf(r)}}
 		refused := next(w, r, v)
 		if refused == notNow {
 			c.limits.refund(v.bill) // or a page that retries through an outage would use up its visitor's share

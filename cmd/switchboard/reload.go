@@ -114,6 +114,7 @@ func needRestart(running, file *configs.Config) []string {
 		"listen": running.Listen == file.Listen, "data_dir": running.DataDir == file.DataDir, "redis": running.Redis == file.Redis,
 		"log": running.Log == file.Log, "public_url": running.PublicURL == file.PublicURL, "tracing": running.Tracing == file.Tracing,
 		"retention": running.Retention == file.Retention, "max_sessions": running.MaxSessions == file.MaxSessions,
+		"max_connections": running.MaxConnections == file.MaxConnections, "api_rate": running.APIRate == file.APIRate,
 		"trusted_proxies": slices.Equal(running.TrustedProxies, file.TrustedProxies),
 		"channels":        reflect.DeepEqual(running.Channels, file.Channels), "webhooks": reflect.DeepEqual(running.Webhooks, file.Webhooks),
 	} {

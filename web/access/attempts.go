@@ -8,6 +8,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
+
+	"switchboard/channels"
+	"switchboard/web/intake"
 )
 
 // An address may try this many wrong tokens at once, and then one more each failureEvery.
@@ -20,7 +23,7 @@ const (
 // so that a guesser behind the same proxy locks nobody out. Nor does a program that keeps sending a revoked key,
 // since the same wrong token again is no new guess.
 type attempts struct {
-	failures *lru.Cache[netip.Prefix, *rate.Limiter]
+	failures intake.Buckets[netip.Prefix]
 	proven   *lru.Cache[attempt, struct{}]
 	refuted  *lru.Cache[attempt, struct{}]
 }
@@ -32,22 +35,17 @@ type attempt struct {
 
 func newAttempts() *attempts {
 	const remembered = 10_000
-	failures, _ := lru.New[netip.Prefix, *rate.Limiter](remembered) // these fail only for a size below 1
-	proven, _ := lru.New[attempt, struct{}](remembered)
+	proven, _ := lru.New[attempt, struct{}](remembered) // these fail only for a size below 1
 	refuted, _ := lru.New[attempt, struct{}](remembered)
-	return &attempts{failures, proven, refuted}
+	return &attempts{intake.NewBuckets[netip.Prefix](rate.Every(failureEvery), failureBurst), proven, refuted}
 }
 
 func attemptOf(r *http.Request, token [sha256.Size]byte) attempt {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // peers with no IP address count as one
-	address := peer.Addr().Unmap()
-	from, _ := address.Prefix(min(address.BitLen(), 64)) // one IPv6 subscriber has a whole /64
-	return attempt{from, token}
+	return attempt{channels.NetworkOf(r), token}
 }
 
 func (as *attempts) allow(a attempt) bool {
-	limiter, failed := as.failures.Peek(a.from)
-	return !failed || as.proven.Contains(a) || limiter.Tokens() >= 1
+	return !as.failures.Spent(a.from) || as.proven.Contains(a)
 }
 
 func (as *attempts) note(a attempt, right bool) {
@@ -56,11 +54,7 @@ func (as *attempts) note(a attempt, right bool) {
 		return
 	}
 	as.proven.Remove(a)
-	if repeated, _ := as.refuted.ContainsOrAdd(a, struct{}{}); repeated {
-		return
-	}
-	as.failures.ContainsOrAdd(a.from, rate.NewLimiter(rate.Every(failureEvery), failureBurst))
-	if limiter, ok := as.failures.Get(a.from); ok {
-		limiter.Allow()
+	if repeated, _ := as.refuted.ContainsOrAdd(a, struct{}{}); !repeated {
+		as.failures.Of(a.from).Allow()
 	}
 }

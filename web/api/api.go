@@ -23,6 +23,7 @@ import (
 	"switchboard/sessions"
 	"switchboard/teams"
 	"switchboard/web/access"
+	"switchboard/web/intake"
 )
 
 // Service is what callers can do. Each method takes its caller from the context, and each of its errors is a huma.StatusError.
@@ -34,6 +35,7 @@ type Service struct {
 	Reload  func(context.Context) (Reloaded, error) // reads the configuration file again
 	Version string
 	Log     *slog.Logger
+	Rate    int // requests a second from one key; 0 for any number
 
 	Knowledge func() map[string]KnowledgeIndex // the current sets by ID, which a reload replaces
 	Chats     map[string]string                // the web chats' addresses, by channel
@@ -42,13 +44,17 @@ type Service struct {
 // Mount serves all of /api/ and /v1/. The caller is checked before any routing, so that no route can be left open.
 func Mount(mux *http.ServeMux, s *Service) {
 	// Deriving the schemas can wait for the first caller.
-	routes := sync.OnceValue(s.routes)
+	routes, count := sync.OnceValue(s.routes), intake.PerSecond(s.Rate)
 	guarded := func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		caller, err := s.Guard.Caller(r)
 		if err != nil {
 			s.turnAway(w, r, err)
+			return
+		}
+		if refusal := count(caller.ID); refusal != nil {
+			holdBack(w, r, refusal)
 			return
 		}
 		routes().ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
@@ -60,7 +66,7 @@ func Mount(mux *http.ServeMux, s *Service) {
 func (s *Service) routes() http.Handler {
 	config := huma.DefaultConfig("Switchboard", s.Version)
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
-	config.Transformers = []huma.Transformer{reshapeProblem}
+	config.Transformers, config.Formats = []huma.Transformer{reshapeProblem}, boundedFormats()
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
@@ -73,7 +79,7 @@ func (s *Service) routes() http.Handler {
 		} else {
 			_ = huma.WriteErr(api, ctx, http.StatusForbidden, "this needs a key with the role "+string(needed)) // fails only if the caller has gone
 		}
-	})
+	}, withinRoom(intake.NewRoom(bodyRoom)))
 	s.sessionRoutes(api)
 	s.peopleRoutes(api)
 	s.channelRoutes(api)
