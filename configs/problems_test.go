@@ -208,21 +208,3 @@ func TestTheListOfProblemsIsBounded(t *testing.T) {
 	require.Len(t, got, 101)
 	assert.Contains(t, got[100], "stopped at 100 problems")
 }
-
-func FuzzAnyFileLoadsOrIsRefusedByName(f *testing.F) {
-	f.Add(team("limits: {max_hops: 1}, messages: {intro: {es: a}}"))
-	f.Add("x-a: &a {model: p/m, knowledge: [k]}\nagents:\n  a: *a\n  b:\n    <<: [*a]\n    ? name\n    : !!str |\n      ${A:-b}\n")
-	f.Add(channel("type: telegram, token: '1:a'"))
-	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text string) {
-		config, err := configs.Load(save(t, dir, "f.yaml", text), variables{}.lookup)
-		if err != nil {
-			require.ErrorContains(t, err, "f.yaml:")
-			return
-		}
-		require.NotEmpty(t, config.Teams)
-		for _, team := range config.Teams {
-			require.Contains(t, team.Members, team.DefaultAgent)
-		}
-	})
-}

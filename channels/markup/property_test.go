@@ -38,7 +38,7 @@ func only(keep func(rune) bool, s string) []rune {
 	return slices.DeleteFunc([]rune(s), func(r rune) bool { return !keep(r) })
 }
 
-func requireWellFormed(t *rapid.T, text markup.Text) {
+func requireWellFormed(t require.TestingT, text markup.Text) {
 	require.True(t, utf8.ValidString(text.Plain))
 	var open []markup.Span
 	previous := 0
@@ -110,15 +110,18 @@ func styledRunes(texts ...markup.Text) (runes []styledRune) {
 func TestPartsFitAndHoldEveryCharacterWithItsStyles(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := markup.Parse(markdown.Draw(t, "markdown"))
-		maxUnits, maxSpans := rapid.IntRange(2, 200).Draw(t, "units"), rapid.IntRange(7, 10).Draw(t, "spans")
-		parts := text.Split(maxUnits, maxSpans)
-		for _, part := range parts {
-			requireWellFormed(t, part)
-			require.NotEmpty(t, strings.TrimSpace(part.Plain))
-			require.Len(t, utf16.Encode([]rune(part.Plain)), markup.Units(part.Plain))
-			require.LessOrEqual(t, markup.Units(part.Plain), maxUnits)
-			require.LessOrEqual(t, len(part.Spans), maxSpans)
-		}
-		require.Equal(t, styledRunes(text), styledRunes(parts...))
+		requireSplits(t, text, rapid.IntRange(2, 200).Draw(t, "units"), rapid.IntRange(7, 10).Draw(t, "spans"))
 	})
+}
+
+func requireSplits(t require.TestingT, text markup.Text, maxUnits, maxSpans int) {
+	parts := text.Split(maxUnits, maxSpans)
+	for _, part := range parts {
+		requireWellFormed(t, part)
+		require.NotEmpty(t, strings.TrimSpace(part.Plain))
+		require.Len(t, utf16.Encode([]rune(part.Plain)), markup.Units(part.Plain))
+		require.LessOrEqual(t, markup.Units(part.Plain), maxUnits)
+		require.LessOrEqual(t, len(part.Spans), maxSpans)
+	}
+	require.Equal(t, styledRunes(text), styledRunes(parts...))
 }

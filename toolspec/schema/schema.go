@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 	if err := json.Unmarshal(raw, &root); err != nil {
 		return nil, fmt.Errorf("a keyword has the wrong kind of value: %w", err)
 	}
-	if root.Types != nil || root.Type != "" && root.Type != "object" {
+	if bytes.TrimSpace(raw)[0] != '{' || root.Types != nil || root.Type != "" && root.Type != "object" {
 		return nil, errors.New(`its type must be "object"`)
 	}
 	parts, err := inspect(&root)

@@ -49,14 +49,14 @@ func (s *Service) usageCSV(ctx context.Context, in *usageCSVInput) (*download, e
 
 var (
 	// A spreadsheet that expects the other separator ignores our quotes, so a cell may begin after any separator.
-	formulaStart = regexp.MustCompile(`(^|[,;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
+	formulaStart = regexp.MustCompile(`(^|[,;\t\r\n])([ \f"]*[=+\-@＝＋－＠])`)
 	numberOrDate = regexp.MustCompile(`^\s*\d[\d\s.,:/%eE-]*$`)
 )
 
 // textCell adds an apostrophe wherever a spreadsheet would otherwise see a formula, a number or a date.
 func textCell(text string) string {
 	if numberOrDate.MatchString(text) {
-		return "'" + text
+		text = "'" + text
 	}
 	return formulaStart.ReplaceAllString(text, "$1'$2")
 }

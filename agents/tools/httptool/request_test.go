@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
-	"pgregory.net/rapid"
 
 	"switchboard/agents"
 	"switchboard/agents/tools"
@@ -29,14 +28,14 @@ func invoke(arguments string) agents.Invocation {
 	return agents.Invocation{Arguments: []byte(arguments), Customer: customer, Key: "run.1"}
 }
 
-func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
+func serve(t testing.TB, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return server
 }
 
 // action fills in the options that a test leaves out, and puts the server's address before the URL.
-func action(t *testing.T, server *httptest.Server, options httptool.Options) agents.Action {
+func action(t testing.TB, server *httptest.Server, options httptool.Options) agents.Action {
 	t.Helper()
 	options.Name, options.MaxBytes, options.URL = "tool", 1000, secrets.Secret(server.URL)+options.URL
 	if options.Timeout == 0 {
@@ -55,7 +54,7 @@ type received struct {
 	body string
 }
 
-func recording(t *testing.T, options httptool.Options) (agents.Action, chan received) {
+func recording(t testing.TB, options httptool.Options) (agents.Action, chan received) {
 	requests := make(chan received, 1)
 	return action(t, serve(t, func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -109,30 +108,36 @@ func TestTheIdentityFillsEveryPlaceAndAnAbsentArgumentIsLeftOut(t *testing.T) {
 	assert.JSONEq(t, `{"who":{"name":"Hi Zoë","id":"42"},"n":[7],"c":true}`, got.body)
 }
 
-func TestAnyValueArrivesAsDataOrIsRefused(t *testing.T) {
-	tool, requests := recording(t, httptool.Options{
+func FuzzAnyValueArrivesAsDataOrIsRefused(f *testing.F) {
+	tool, requests := recording(f, httptool.Options{
 		Method: "POST", Parameters: loose, URL: "/café x/{a}/end?q={a}&me={customer.id}",
 		Headers: tools.Values{"X-A": "<{a}>"}, Body: []byte(`{"text":"<{a}>"}`),
 	})
-	pieces := rapid.SampledFrom([]string{"/", ".", "..", "?", "#", "&me=1", "%2F", "%", `"`, `\`, " ", "é", "x", "\r\n", "{customer.id}", "@", "+"})
-	rapid.Check(t, func(rt *rapid.T) {
-		value := strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(rt, "pieces"), "")
+	pieces := []string{"", "/", ".", "..", "?", "#", "&me=1", "%2F", "%", `"`, `\`, " ", "é", "x", "\r\n", "{customer.id}", "@", "+"}
+	for _, first := range pieces {
+		for _, second := range pieces {
+			f.Add(first + second)
+			f.Add(first + second + first)
+		}
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		value = string([]rune(value)) // as JSON would have it
 		arguments, _ := json.Marshal(map[string]string{"a": value})
 		if tool.Check(invoke(string(arguments))) != nil {
-			require.Regexp(rt, `^[/\\]*$|\r|(^|[/\\])\.\.?($|[/\\])`, value)
+			require.Regexp(t, `^[/\\]*$|\p{Cc}|.{300}|(^|[/\\])\.\.?($|[/\\])`, value)
 			return
 		}
 		_, err := tool.Run(t.Context(), invoke(string(arguments)))
-		require.NoError(rt, err)
+		require.NoError(t, err)
 		got := <-requests
 
-		assert.Equal(rt, "/café x/"+value+"/end", got.URL.Path)
-		assert.Equal(rt, 3, strings.Count(got.URL.EscapedPath(), "/"))
-		assert.NotContains(rt, got.URL.Path, "/../")
-		assert.Equal(rt, url.Values{"q": {value}, "me": {"42"}}, got.URL.Query())
-		assert.Equal(rt, "<"+value+">", got.Header.Get("X-A"))
+		assert.Equal(t, "/café x/"+value+"/end", got.URL.Path)
+		assert.Equal(t, 3, strings.Count(got.URL.EscapedPath(), "/"))
+		assert.NotContains(t, got.URL.Path, "/../")
+		assert.Equal(t, url.Values{"q": {value}, "me": {"42"}}, got.URL.Query())
+		assert.Equal(t, "<"+value+">", got.Header.Get("X-A"))
 		body, _ := json.Marshal(map[string]string{"text": "<" + value + ">"})
-		assert.JSONEq(rt, string(body), got.body)
+		assert.JSONEq(t, string(body), got.body)
 	})
 }
 
