@@ -87,14 +87,14 @@ func (c *chat) ask(ctx context.Context, call *exchange, request agents.Request, 
 	if c.Dialect.Takes(presets.StreamOptions) {
 		prompt.StreamOptions = &sdk.StreamOptions{IncludeUsage: true}
 	}
-	stream, err := call.library().CreateChatCompletionStream(ctx, prompt)
+	_, err := call.library().CreateChatCompletionStream(ctx, prompt)
 	switch {
 	case err != nil:
 		return err
 	case call.stream == nil: // the server chose not to stream
 		return reader.readWhole()
 	}
-	return reader.readStream(stream)
+	return reader.readStream()
 }
 
 func (c *chat) messages(request agents.Request) []chatMessage {

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-
-	sdk "github.com/sashabaranov/go-openai"
 )
 
 // chatReader reads a chat completion into a draft.
@@ -56,10 +54,10 @@ func (r *chatReader) readWhole() error {
 	return cmp.Or(r.add(message), finishFailure(r.finish))
 }
 
-func (r *chatReader) readStream(stream *sdk.ChatCompletionStream) error {
+func (r *chatReader) readStream() error {
 	r.thoughts.inPieces = true
 	for {
-		data, err := stream.RecvRaw()
+		data, err := r.call.next()
 		switch {
 		case errors.Is(err, io.EOF) && r.finish != "":
 			return finishFailure(r.finish)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	sdk "github.com/sashabaranov/go-openai"
+	fast "github.com/segmentio/encoding/json"
 )
 
 // What is read, and waited for, after a stream's last event so that its connection can serve again.
@@ -30,8 +31,9 @@ type exchange struct {
 	streaming  bool
 
 	header http.Header
-	whole  []byte        // the body, unless it is a stream
-	stream io.ReadCloser // the body, if it is one
+	whole  []byte         // the body, unless it is a stream
+	stream io.ReadCloser  // the body, if it is one
+	lines  *bufio.Scanner // of the stream
 }
 
 // library is a client that talks through this exchange.
@@ -62,8 +64,8 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 		return nil, errReplySize
 	}
 	if ok && e.streaming && strings.HasPrefix(e.header.Get("Content-Type"), "text/event-stream") {
-		e.stream = reply
-		response.Body = io.NopCloser(newDataLines(reply))
+		e.stream, e.lines, response.Body = reply, bufio.NewScanner(reply), http.NoBody
+		e.lines.Buffer(nil, maxLineBytes)
 		return response, nil
 	}
 	defer func() { _ = reply.Close() }()
@@ -80,7 +82,7 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 
 // decode reads a body, or a piece of a stream, that should be of the named kind.
 func (e *exchange) decode(data []byte, kind string, into payload) error {
-	switch err := json.Unmarshal(data, into); {
+	switch err := unmarshal(data, into); {
 	case errors.Is(err, errItems):
 		return err
 	case err != nil: // the data stays out of the error, since it may hold the answer or reasoning
@@ -89,6 +91,15 @@ func (e *exchange) decode(data []byte, kind string, into payload) error {
 		return e.failure(data)
 	}
 	return nil
+}
+
+// unmarshal reads what is short with a decoder that is several times faster, but has no limit on nesting and quotes data in its errors.
+func unmarshal(data []byte, into payload) error {
+	const short = 8 << 10
+	if len(data) <= short && fast.Unmarshal(data, into) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, into)
 }
 
 // failure is an error that came under HTTP 200.
@@ -105,35 +116,16 @@ func (e *exchange) close(abort func()) {
 	_ = e.stream.Close()
 }
 
-// dataLines passes on only the data lines of an event stream. The library gives up after a run of keep-alive
+// next is the data of a stream's next event, until the next call. The library's reader gives up after a run of keep-alive
 // comments, garbles an error that follows one, and loses a last line that has no line break.
-type dataLines struct {
-	lines   *bufio.Scanner
-	pending bytes.Buffer
-}
-
-func newDataLines(body io.Reader) *dataLines {
-	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, maxLineBytes)
-	return &dataLines{lines: lines}
-}
-
-func (d *dataLines) Read(p []byte) (int, error) {
-	for d.pending.Len() == 0 {
-		if !d.lines.Scan() || d.lines.Err() != nil { // the line before a read error is not whole
-			return 0, cmp.Or(d.lines.Err(), io.EOF)
+func (e *exchange) next() ([]byte, error) {
+	for e.lines.Scan() && e.lines.Err() == nil { // the line before a read error is not whole
+		data, isData := bytes.CutPrefix(e.lines.Bytes(), []byte("data:"))
+		if data = bytes.TrimSpace(data); isData && string(data) == "[DONE]" {
+			break
+		} else if isData && len(data) > 0 {
+			return data, nil
 		}
-		data, isData := bytes.CutPrefix(d.lines.Bytes(), []byte("data:"))
-		if data = bytes.TrimSpace(data); !isData || len(data) == 0 {
-			continue
-		}
-		d.pending.WriteString("data:")
-		if data[0] == '{' {
-			d.pending.WriteString("{ ") // the library keeps to itself a line that starts with {"error":
-			data = data[1:]
-		}
-		d.pending.Write(data)
-		d.pending.WriteByte('\n')
 	}
-	return d.pending.Read(p)
+	return nil, cmp.Or(e.lines.Err(), io.EOF)
 }

@@ -62,10 +62,10 @@ func (r *responseReader) readWhole() error {
 	return r.end(&whole)
 }
 
-func (r *responseReader) readStream(stream *sdk.ResponseStream) error {
+func (r *responseReader) readStream() error {
 	var items []json.RawMessage
 	for {
-		data, err := stream.RecvRaw()
+		data, err := r.call.next()
 		if err != nil {
 			return streamFailure(err)
 		}

@@ -59,14 +59,14 @@ func (r *responses) ask(ctx context.Context, call *exchange, request agents.Requ
 		}
 		return reader.readWhole()
 	}
-	stream, err := call.library().CreateResponseStream(ctx, prompt)
+	_, err := call.library().CreateResponseStream(ctx, prompt)
 	switch {
 	case err != nil:
 		return err
 	case call.stream == nil: // the server chose not to stream
 		return reader.readWhole()
 	}
-	return reader.readStream(stream)
+	return reader.readStream()
 }
 
 // input is a list of items of several types.

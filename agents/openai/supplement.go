@@ -32,7 +32,7 @@ func (s supplement) addTo(request *http.Request) error {
 	}
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
-	// This encoder is faster than the standard one on text. Its decoder has no limit on nesting, so it reads no answers.
+	// This encoder is faster than the standard one on text.
 	fields, err := json.Append((*buffer)[:0], s.fields, 0)
 	if err != nil {
 		return err
