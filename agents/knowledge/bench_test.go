@@ -96,8 +96,9 @@ func BenchmarkOpen(b *testing.B) {
 				dir, held := kind.make(b, size), 0.0
 				for b.Loop() {
 					before := heap()
-					index, err := knowledge.Load(b.Context(), []string{dir})
+					index, err := knowledge.Open(b.Context(), knowledge.Options{Paths: []string{dir}})
 					require.NoError(b, err)
+					require.NoError(b, index.Problems())
 					held = heap() - before
 					require.NoError(b, index.Close())
 				}

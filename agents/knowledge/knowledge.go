@@ -66,18 +66,6 @@ func Open(ctx context.Context, options Options) (*Index, error) {
 	return x, nil
 }
 
-// Load is Open for search by words alone, and fails if any file cannot be read.
-func Load(ctx context.Context, paths []string) (*Index, error) {
-	x, err := Open(ctx, Options{Paths: paths})
-	if err != nil {
-		return nil, err
-	}
-	if err := x.Problems(); err != nil {
-		return nil, errors.Join(err, x.Close())
-	}
-	return x, nil
-}
-
 // Problems names each file that is left out at present, with the cause, one to a line. It is nil if there is none.
 func (x *Index) Problems() error {
 	var problems []error

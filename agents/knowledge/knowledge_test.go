@@ -36,8 +36,9 @@ func folder(t testing.TB, files map[string]string) string {
 
 func load(t testing.TB, paths ...string) *knowledge.Index {
 	t.Helper()
-	index, err := knowledge.Load(t.Context(), paths)
+	index, err := knowledge.Open(t.Context(), knowledge.Options{Paths: paths})
 	require.NoError(t, err)
+	require.NoError(t, index.Problems())
 	t.Cleanup(func() { assert.NoError(t, index.Close()) })
 	return index
 }
@@ -104,8 +105,9 @@ func TestNoWordOfAMarkdownFileIsLost(t *testing.T) {
 		before, after := rapid.SliceOfN(line, 0, 6).Draw(r, "before"), rapid.SliceOfN(line, 0, 6).Draw(r, "after")
 		content := strings.Join(before, "\n") + "\n" + line.Draw(r, "start") + " needle\n" + strings.Join(after, "\n")
 		require.NoError(r, os.WriteFile(file, []byte(content), 0o600))
-		index, err := knowledge.Load(t.Context(), []string{file})
+		index, err := knowledge.Open(t.Context(), knowledge.Options{Paths: []string{file}})
 		require.NoError(r, err)
+		require.NoError(r, index.Problems())
 		defer func() { assert.NoError(r, index.Close()) }()
 
 		assert.NotEmpty(r, find(t, index, "needle"))
@@ -160,7 +162,10 @@ func TestEveryFileThatCannotBeReadIsNamedWithItsCause(t *testing.T) {
 		"prices.xls": "x", "list.csv": "a,b\n1,2,3", "latin.txt": "caf\xe9", "binary.md": "a\x00b\x00", "huge.txt": strings.Repeat("x", 32<<20+1),
 	})
 
-	_, err := knowledge.Load(t.Context(), []string{dir, filepath.Join(dir, "gone")})
+	index, err := knowledge.Open(t.Context(), knowledge.Options{Paths: []string{dir, filepath.Join(dir, "gone")}})
+	require.NoError(t, err)
+	err = index.Problems()
+	require.NoError(t, index.Close())
 
 	for _, problem := range []string{"prices.xls: only Markdown", "list.csv: line 2", "latin.txt: line 1 is neither UTF-8", "binary.md: line 1 is neither", "huge.txt: it is larger than 32 MiB", "gone: "} {
 		assert.ErrorContains(t, err, filepath.Join(dir, problem))

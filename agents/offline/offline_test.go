@@ -119,8 +119,9 @@ func TestTheExampleShopAnswersAConversationFromItsFiles(t *testing.T) {
 	} {
 		agent = shop.route(t, agent, turn.text)
 		require.Equal(t, turn.agent, agent, turn.text)
-		index, err := knowledge.Load(t.Context(), []string{filepath.Join("../../configs/examples/shop/knowledge", agent)})
+		index, err := knowledge.Open(t.Context(), knowledge.Options{Paths: []string{filepath.Join("../../configs/examples/shop/knowledge", agent)}})
 		require.NoError(t, err)
+		require.NoError(t, index.Problems())
 		passages, err := index.Search(t.Context(), turn.text)
 		require.NoError(t, err)
 		require.NoError(t, index.Close())
