@@ -1,11 +1,13 @@
 package tools_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"switchboard/agents/tools"
+	"switchboard/secrets"
 )
 
 func TestSecretsAreMaskedInTheFormsThatServersEcho(t *testing.T) {
@@ -24,4 +26,17 @@ func TestOrdinarySettingsStayInResults(t *testing.T) {
 	})
 	const text = "confirmed 2026-01-01 10 bike token application/json https://shop.example/api/v1/a /srv/shop/docs/b"
 	assert.Equal(t, text, scrubber.Text(text))
+}
+
+func FuzzASecretInAnyTextIsMasked(f *testing.F) {
+	f.Add("a+b/c&d", "before ", " after")
+	f.Add("abab", "ab", "ab")
+	f.Fuzz(func(t *testing.T, secret, before, after string) {
+		if len(secret) < 4 || strings.ContainsAny(secret, "[]*") || strings.Contains(secrets.Secret(secret).String(), secret) {
+			return // too short to be masked, or a part of the mask
+		}
+		scrubber := tools.NewScrubber("", tools.Values{"Token": secrets.Secret(secret)})
+		assert.NotContains(t, scrubber.Text(before+secret+after), secret)
+		assert.NotContains(t, string(scrubber.File([]byte(before+secret+after))), secret)
+	})
 }
