@@ -67,7 +67,9 @@ func TestTheShopWritesFirstOnWhatsAppAndTheReplyFindsItsAgent(t *testing.T) {
 		s.Equal("Your bike is ready.", model.Await(1).Messages[2].Content)
 		session := gateway.onlySession()
 		s.Equal("+15550100041", session.Phone)
-		s.Eventually(func() bool { return strings.Contains(gateway.sessions("read", "--json", session.ID), `"delivery":"read"`) }, time.Minute, 10*time.Millisecond)
+		s.Eventually(func() bool {
+			return strings.Contains(gateway.sessions("read", "--json", session.ID), `"delivery":"read"`)
+		}, time.Minute, 10*time.Millisecond)
 		s.Zero(graph.Unread(ana))
 	})
 }

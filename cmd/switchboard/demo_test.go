@@ -12,7 +12,9 @@ func TestANewcomerChatsWithTheDemoAndGetsTheInvoice(t *testing.T) {
 	s := newShell(t)
 	demo := s.start("demo", "--listen", "127.0.0.1:0")
 	tab := browsertest.Open(t, demo.await(`Chat +(\S+)`))
-	reads := func(text string) { tab.Has(fmt.Sprintf(`[String(document.body.innerText.includes(%q))]`, text), "true") }
+	reads := func(text string) {
+		tab.Has(fmt.Sprintf(`[String(document.body.innerText.includes(%q))]`, text), "true")
+	}
 
 	reads("Ask us about bikes")
 	tab.Click("textarea")

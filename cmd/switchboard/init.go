@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"switchboard/configs"
 )
@@ -18,11 +19,11 @@ type initCommand struct {
 func (c initCommand) Run(std stdio) error {
 	template, ok := configs.TemplateNamed(c.Template)
 	if !ok {
-		known := fmt.Sprintf("there is no template %q. These are:", c.Template)
+		var known strings.Builder
 		for _, t := range configs.Templates() {
-			known += fmt.Sprintf("\n  %-13s %s", t.Name, t.Description)
+			fmt.Fprintf(&known, "\n  %-13s %s", t.Name, t.Description)
 		}
-		return errors.New(known)
+		return fmt.Errorf("there is no template %q. These are:%s", c.Template, &known)
 	}
 	example := template.Files()
 	// Look first, so that a refusal leaves nothing half written.

@@ -57,8 +57,8 @@ func main() {
 type versionCommand struct{}
 
 func (versionCommand) Run(std stdio) error {
-	fmt.Fprintln(std.out, "switchboard", version())
-	return nil
+	_, err := fmt.Fprintln(std.out, "switchboard", version())
+	return err
 }
 
 func version() string {

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -116,7 +117,7 @@ func SignOut(w http.ResponseWriter, r *http.Request) { setCookie(w, r, "", -time
 // pass is signed with the admin token too, so that a copy of the keys is not enough to make one.
 func (g *Guard) pass(id string, tokenHash []byte, until int64) string {
 	claim := id + "." + strconv.FormatInt(until, 10)
-	mac := hmac.New(sha256.New, append(tokenHash[:len(tokenHash):len(tokenHash)], g.admin...))
+	mac := hmac.New(sha256.New, slices.Concat(tokenHash, g.admin))
 	mac.Write([]byte(claim))
 	return claim + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }

@@ -130,7 +130,7 @@ func (c caller) awaitRun(team, id string, status conversation.Status) api.Run {
 	return until(c, runsOf(team)+"/"+id, func(r api.Run) bool { return r.Status == status })
 }
 
-func (c caller) awaitRunning(n int) []api.LiveRun {
+func (c caller) awaitRunning(n int) {
 	c.t.Helper()
-	return until(c, "/api/v1/running", func(l api.LiveRunList) bool { return len(l.Runs) == n }).Runs
+	until(c, "/api/v1/running", func(l api.LiveRunList) bool { return len(l.Runs) == n })
 }

@@ -26,7 +26,7 @@ func streamRun(t *testing.T, c caller, body string) (_ runEvents, leave func()) 
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.g.URL+runsOf("shop")+"/stream", strings.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // leave closes it
 	require.NoError(t, err)
 	assert.Equal(t, "text/event-stream", response.Header.Get("Content-Type"))
 	return runEvents{t, bufio.NewScanner(response.Body)}, func() { _ = response.Body.Close() }
