@@ -16,13 +16,20 @@ import (
 // platforms makes a configuration's channels. It calls none of them.
 type platforms struct {
 	config *configs.Config
-	client *http.Client
 	log    *slog.Logger
 	// A web chat needs these two.
 	teams  router.Teams
 	notice string
 
 	numbers whatsappcloud.Directory
+}
+
+// platformClient is one channel's. Platforms answer quickly, so a few connections serve thousands of chats.
+func platformClient() *http.Client {
+	const connections = 256
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost, transport.MaxConnsPerHost = 0, connections, connections
+	return &http.Client{Transport: transport}
 }
 
 func (p *platforms) channel(name string) (channels.Channel, error) {
@@ -36,7 +43,7 @@ func (p *platforms) channel(name string) (channels.Channel, error) {
 		return whatsappcloud.New(whatsappcloud.Options{
 			Name: name, PhoneNumberID: w.PhoneNumberID, Token: w.Token, AppSecret: w.AppSecret, VerifyToken: w.VerifyToken,
 			APIURL: w.APIURL, APIVersion: w.APIVersion, Template: w.Template, TemplateLanguage: w.TemplateLanguage,
-			Directory: &p.numbers, Client: p.client, Log: p.log,
+			Directory: &p.numbers, Client: platformClient(), Log: p.log,
 		}), nil
 	default:
 		return p.web(name, spec), nil
@@ -46,7 +53,7 @@ func (p *platforms) channel(name string) (channels.Channel, error) {
 func (p *platforms) telegram(name string) *telegram.Bot {
 	t := p.config.Channels[name].Telegram
 	return telegram.New(telegram.Options{
-		Name: name, Token: t.Token, APIURL: t.APIURL, Client: p.client, Log: p.log,
+		Name: name, Token: t.Token, APIURL: t.APIURL, Client: platformClient(), Log: p.log,
 		Webhook: t.Mode == "webhook", PublicURL: p.config.PublicURL, WebhookSecret: t.WebhookSecret,
 		Groups: telegram.Groups(t.Groups), BusinessAccounts: t.BusinessAccounts, Streaming: t.Streaming,
 	})

@@ -9,8 +9,11 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/net/netutil"
 
 	"switchboard/configs"
 	"switchboard/documents"
@@ -50,8 +53,8 @@ type gateway struct {
 func serve(ctx context.Context, config *configs.Config, read func() (*configs.Config, error), log *slog.Logger, announce func(*gateway)) (err error) {
 	g := &gateway{config: config, log: log, client: newClient(), chats: map[string]string{}}
 	defer func() {
-		for i := len(g.closers) - 1; i >= 0; i-- {
-			err = errors.Join(err, g.closers[i]())
+		for _, closer := range slices.Backward(g.closers) {
+			err = errors.Join(err, closer())
 		}
 	}()
 	if err := g.open(ctx, read); err != nil {
@@ -64,6 +67,7 @@ func serve(ctx context.Context, config *configs.Config, read func() (*configs.Co
 	if err := g.wire(ctx); err != nil {
 		return errors.Join(err, g.listener.Close())
 	}
+	paceCollector() // only now, so that the garbage of starting does not stay
 	announce(g)
 	return g.run(ctx)
 }
@@ -109,7 +113,7 @@ func (g *gateway) wire(ctx context.Context) error {
 			return fmt.Errorf("webhook %s: %w", name, err)
 		}
 	}
-	if options.Routes, err = (&platforms{config: g.config, client: g.client, log: g.log, teams: catalog, notice: notice}).routes(); err != nil {
+	if options.Routes, err = (&platforms{config: g.config, log: g.log, teams: catalog, notice: notice}).routes(); err != nil {
 		return err
 	}
 	metrics := telemetry.NewMetrics()
@@ -120,7 +124,7 @@ func (g *gateway) wire(ctx context.Context) error {
 
 	site := web.Options{Notice: notice, Metrics: metrics.Handler(g.router), Service: &api.Service{
 		Router: g.router, Catalog: catalog, Store: g.store, Guard: access.NewGuard(g.adminToken, access.Keys{Store: g.store}),
-		Reload: g.file.reload, Knowledge: g.file.knowledge, Chats: g.chats, Version: version(), Log: g.log,
+		Reload: g.file.reload, Knowledge: g.file.knowledge, Chats: g.chats, Version: version(), Log: g.log, Rate: g.config.APIRate,
 	}}
 	for _, network := range g.config.TrustedProxies {
 		if network != "" {
@@ -162,7 +166,7 @@ func (g *gateway) run(ctx context.Context) error {
 	served := make(chan error, 1)
 	var roles sync.WaitGroup
 	roles.Go(func() {
-		served <- server.Serve(g.listener)
+		served <- server.Serve(netutil.LimitListener(g.listener, g.config.MaxConnections))
 		stop()
 	})
 	roles.Go(func() { g.file.run(ctx) })
