@@ -94,7 +94,7 @@ func (a *api) call(ctx context.Context, method string, params tgbotapi.Params, r
 func (a *api) await(ctx context.Context, wait time.Duration, method string, params tgbotapi.Params, result any, files ...tgbotapi.RequestFile) error {
 	ctx, cancel := context.WithTimeout(ctx, wait+callTimeout)
 	defer cancel()
-	attempt := &exchange{ctx: ctx, client: &a.client}
+	attempt := &exchange{ctx: ctx, client: &a.client, unread: result == nil}
 	library := a.library
 	library.Client = attempt
 
@@ -166,6 +166,7 @@ func (a *api) scrub(text string) string { return secrets.Scrub(errors.New(text),
 type exchange struct {
 	ctx        context.Context
 	client     *http.Client
+	unread     bool // nobody wants its result
 	connecting atomic.Bool
 	status     int // set once a whole response has come
 }
@@ -183,6 +184,9 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	_ = response.Body.Close()
 	if err != nil {
 		return nil, err
+	}
+	if e.unread && bytes.HasPrefix(body, []byte(`{"ok":true,`)) {
+		body = []byte(`{"ok":true}`) // the rest is a copy of what was sent, which tgbotapi would decode
 	}
 	e.status, response.Body = response.StatusCode, io.NopCloser(bytes.NewReader(body))
 	return response, nil

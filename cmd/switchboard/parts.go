@@ -47,7 +47,8 @@ type toolbox interface {
 // newClient is for models and webhooks, which set their own deadlines.
 func newClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 10_000 // every turn under way may have one to reuse
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 10_000  // every turn under way may have one to reuse
+	transport.WriteBufferSize, transport.ReadBufferSize = 8<<10, 2<<10 // prompts are long, and answers short
 	return &http.Client{Transport: transport}
 }
 

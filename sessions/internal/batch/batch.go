@@ -1,7 +1,10 @@
 // Package batch lets concurrent callers share one round trip or one sync to disk.
 package batch
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 // Queue flushes operations in groups, one group at a time. Nothing waits for company:
 // a group is whatever arrived while the one before it was being flushed.
@@ -37,6 +40,7 @@ func (q *Queue[Op]) Do(ops ...Op) error {
 
 	if first {
 		q.flushing <- struct{}{}
+		runtime.Gosched() // whoever is ready to run may have something to add
 		q.mu.Lock()
 		q.next = nil
 		q.mu.Unlock()
