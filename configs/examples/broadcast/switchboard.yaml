@@ -1,5 +1,5 @@
 # All but the lead get the message at once. The lead merges their replies.
-# Run `switchboard check`, then `switchboard chat`. The strategies are described in docs/teams.md.
+# Run `switchboard check`, then `switchboard chat`. The strategies are described in docs/strategies.md.
 
 listen: ${SWITCHBOARD_LISTEN:-127.0.0.1:8080}
 data_dir: ${SWITCHBOARD_DATA_DIR:-data}

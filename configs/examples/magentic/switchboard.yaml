@@ -1,5 +1,5 @@
 # The lead keeps facts and a plan, instructs one member a round, and replans when the work stalls.
-# Run `switchboard check`, then `switchboard chat`. The strategies are described in docs/teams.md.
+# Run `switchboard check`, then `switchboard chat`. The strategies are described in docs/strategies.md.
 
 listen: ${SWITCHBOARD_LISTEN:-127.0.0.1:8080}
 data_dir: ${SWITCHBOARD_DATA_DIR:-data}
