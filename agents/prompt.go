@@ -26,9 +26,7 @@ func (t *Team) identity(a *Agent) string {
 }
 
 // today ends the system message. It holds no clock, so that providers can cache the prompt all day.
-func (t *Team) today() string {
-	return "\nToday is " + time.Now().In(t.Location).Format("Monday, 2 January 2006") + " (" + t.Location.String() + ")."
-}
+func (t *Team) today() string { return t.dateAt(time.Now()).sentence }
 
 func paragraphs(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), "\n\n")

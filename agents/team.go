@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"switchboard/texts"
@@ -65,6 +66,7 @@ type Team struct {
 	ApproveFrom Risk
 
 	seats map[string]*seat
+	date  *atomic.Pointer[date]
 }
 
 // Limits bound a team's work.
@@ -93,7 +95,7 @@ type seat struct {
 
 // NewTeam prepares a team whose members are distinct, and include the default agent and both ends of each edge.
 func NewTeam(t Team) *Team {
-	t.seats = make(map[string]*seat, len(t.Members))
+	t.seats, t.date = make(map[string]*seat, len(t.Members)), new(atomic.Pointer[date])
 	for _, a := range t.Members {
 		t.seats[a.ID] = &seat{Agent: a, identity: t.identity(a)}
 	}
@@ -178,4 +180,21 @@ func (t *Team) Sees() bool {
 }
 
 // Day is the team's date at a moment.
-func (t *Team) Day(at time.Time) string { return at.In(t.Location).Format(time.DateOnly) }
+func (t *Team) Day(at time.Time) string { return t.dateAt(at).day }
+
+// date is how a team spells the date during one minute. Each turn asks several times.
+type date struct {
+	minute        int64
+	day, sentence string
+}
+
+func (t *Team) dateAt(at time.Time) *date {
+	minute := at.Unix() / 60
+	if known := t.date.Load(); known != nil && known.minute == minute {
+		return known
+	}
+	at = at.In(t.Location)
+	d := &date{minute, at.Format(time.DateOnly), "\nToday is " + at.Format("Monday, 2 January 2006") + " (" + t.Location.String() + ")."}
+	t.date.Store(d)
+	return d
+}

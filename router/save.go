@@ -24,6 +24,7 @@ func (w *worker) save(change sessions.Change) (applied bool, _ error) {
 func (w *worker) write(change sessions.Change) (applied bool, _ error) {
 	w.changes++
 	change.Lease, change.Number, change.InboxEnd = w.lease, w.changes, w.inboxEnd
+	change.FreshLease = w.leaseLeft() > sessions.LeaseTime-tick
 	w.file(&change)
 	var asked time.Time
 	saved, err := persist(w.writing, func() (sessions.Saved, error) {
@@ -37,7 +38,9 @@ func (w *worker) write(change sessions.Change) (applied bool, _ error) {
 		w.state = change.State
 	}
 	if w.released = saved.Released; !w.released {
-		w.renewed(asked)
+		if !change.FreshLease {
+			w.renewed(asked)
+		}
 		w.setInbox(saved.Inbox)
 	} else if wait := time.Until(change.Due); !change.Due.IsZero() && wait < time.Minute { // the keeper's tick will do for later ones
 		time.AfterFunc(wait, w.wake)

@@ -164,6 +164,9 @@ type Change struct {
 	InboxEnd    int64
 	OnlyIfQuiet bool // if more has arrived, apply nothing either
 
+	// FreshLease says that the lease need not be renewed, if that saves any work.
+	FreshLease bool
+
 	Release bool
 	Due     time.Time // when the released session is to be claimed; zero for not until a message arrives
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+	fast "github.com/segmentio/encoding/json"
 
 	"switchboard/secrets"
 )
@@ -109,12 +110,20 @@ func (a *api) await(ctx context.Context, wait time.Duration, method string, para
 		verdict.Code = response.ErrorCode // UploadFiles leaves it out
 	}
 	if err == nil && result != nil {
-		err = json.Unmarshal(response.Result, result)
+		err = unmarshal(response.Result, result)
 	}
 	if err != nil {
 		return a.explain(method, attempt, err)
 	}
 	return nil
+}
+
+// unmarshal decodes JSON whose nesting the standard decoder has checked already. That one is slower, but goes on past an odd member.
+func unmarshal(data []byte, target any) error {
+	if fast.Unmarshal(data, target) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, target)
 }
 
 // download opens the file at a path that getFile gave.

@@ -104,7 +104,7 @@ func (b *Bot) decode(u *update) *message {
 
 // decodeMember fills in as much as does decode.
 func (b *Bot) decodeMember(u *update, member json.RawMessage, target any) {
-	if err := json.Unmarshal(member, target); err != nil {
+	if err := unmarshal(member, target); err != nil {
 		b.log.Warn("part of an update does not decode", "update", string(u.ID), "error", err)
 	}
 }

@@ -82,7 +82,11 @@ func (c *call) addLists(id sessions.ID, labels ...sessions.Label) {
 
 // Save implements sessions.Store.
 func (s *Store) Save(ctx context.Context, change sessions.Change) (sessions.Saved, error) {
-	c := leaseCall(saveScript, change.Lease, change.Number, leaseEnd(), change.InboxEnd, change.OnlyIfQuiet,
+	until := ""
+	if !change.FreshLease {
+		until = leaseEnd()
+	}
+	c := leaseCall(saveScript, change.Lease, change.Number, until, change.InboxEnd, change.OnlyIfQuiet,
 		change.Release, micros(change.Due), change.Consume, len(change.Leave), "state", record.State(change.State))
 	c.addLists(change.Lease.Session, change.Leave...)
 	c.addLists(change.Lease.Session, change.Join...)

@@ -48,7 +48,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("locking data_dir: %w", err)
 	} else if !locked {
-		return nil, fmt.Errorf("another gateway is using %s: stop it, choose another data_dir, or share the work through redis", dir)
+		return nil, fmt.Errorf("another gateway is using %s: stop it or choose another data_dir; only Redis takes several at once", dir)
 	}
 	s := &Store{lock: lock, writing: make(chan struct{}, 1), holds: map[string]hold{}}
 	s.writes, s.scrubs = batch.New(s.commit), batch.New(s.scrubNow)

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"time"
 
@@ -124,9 +125,13 @@ func (s *Service) peopleRoutes(api huma.API) {
 			if in.Body != nil {
 				note = in.Body.Note
 			}
-			return s.changeAs(ctx, string(router.SessionOf(in.ID)), "approval."+verdict, func(ctx context.Context, _ sessions.ID, by string) error {
+			err := s.changeAs(ctx, string(router.SessionOf(in.ID)), "approval."+verdict, func(ctx context.Context, _ sessions.ID, by string) error {
 				return s.Router.Decide(ctx, in.ID, verdict == "approve", note, by)
 			})
+			if problem, ok := errors.AsType[huma.StatusError](err); ok && problem.GetStatus() == http.StatusNotFound {
+				return huma.Error404NotFound("no such open approval")
+			}
+			return err
 		})
 	}
 }

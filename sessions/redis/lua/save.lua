@@ -1,5 +1,5 @@
 -- KEYS: session, ready, then the lists to leave and the lists to join.
--- ARGV: id, fence, the change's number, the lease's new end, the inbox's end as known, only if quiet (0 or 1),
+-- ARGV: id, fence, the change's number, the lease's new end or '', the inbox's end as known, only if quiet (0 or 1),
 --       release (0 or 1), due or '', items to consume, how many lists to leave, then the fields to set and their values.
 -- Returns nothing if the lease is lost; else applied, released, and the inbox unless it was released.
 local fence, number, lease_end, known_end = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
@@ -38,7 +38,9 @@ if applies then
 end
 
 if not released then
-  redis.call('ZADD', ready, lease_end, id)
+  if lease_end ~= '' then
+    redis.call('ZADD', ready, lease_end, id)
+  end
   return with_inbox({(applies or repeated) and '1' or '0', '0'}, first, last)
 elseif due == '' then
   redis.call('ZREM', ready, id)
