@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"switchboard/conversation"
 )
 
@@ -32,9 +34,12 @@ type guess struct {
 	show     func(string) // where they go once it is adopted
 }
 
-// guess starts the call that a transfer from v to target would lead to, if the provider has room.
+// guessing bounds the guesses under way in a process. Each holds a connection, which a gateway in a rush cannot spare.
+var guessing = semaphore.NewWeighted(256)
+
+// guess starts the call that a transfer from v to target would lead to, if there is room.
 func (r *relay) guess(ctx context.Context, v *visit, target *seat) *guess {
-	if !target.Model.(sparing).Spare() {
+	if !target.Model.(sparing).Spare() || !guessing.TryAcquire(1) {
 		return nil
 	}
 	// The transfer is made on a copy of the relay, whose steps go to a journal that nobody reads.
@@ -63,6 +68,7 @@ func (g *guess) call(ctx context.Context, ahead *relay) {
 		g.reply, g.err, g.ended = reply, err, time.Now()
 		g.mu.Unlock()
 		g.cancel()
+		guessing.Release(1)
 		close(g.done)
 	}()
 	v, err := ahead.receive(ctx, g.to, ahead.dialogue)

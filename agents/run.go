@@ -93,10 +93,12 @@ var errMisfit = errors.New("the team changed while this turn was under way, so i
 // Draft answers a turn. A further call drops this draft and starts over, on what is left of the budget.
 func (r *Run) Draft(ctx context.Context, turn Turn) Answer {
 	r.next(turn)
-	limited, cancel := r.budget.limit(ctx)
-	defer cancel()
-	limited, leave := r.crew.enter(limited, "")
+	limited, leave := r.crew.enter(ctx, "")
 	defer leave()
+	defer time.AfterFunc(time.Until(r.budget.deadline()), func() { r.crew.end("", errTimeout) }).Stop()
+	if !time.Now().Before(r.budget.deadline()) { // as it may be for a run that is resumed
+		r.crew.end("", errTimeout)
+	}
 
 	stage := r.team.stage(r, r.root, dialogue(turn.Summary, turn.Lines), r.turn.Handling)
 	stage.final, stage.preview = true, turn.Preview

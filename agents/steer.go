@@ -43,9 +43,13 @@ func (r *Run) Stop(member string) (found bool) {
 	if member != "" {
 		cause = setback{errors.New("an operator stopped it")}
 	}
-	r.crew.mu.Lock()
-	defer r.crew.mu.Unlock()
-	for cancel, agent := range r.crew.working {
+	return r.crew.end(member, cause)
+}
+
+func (c *crew) end(member string, cause error) (found bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for cancel, agent := range c.working {
 		if agent == member {
 			(*cancel)(cause)
 			found = true

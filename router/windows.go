@@ -39,7 +39,8 @@ func (ws *windows) take(ctx context.Context, id sessions.ID, state sessions.Stat
 	if kept, ok := ws.cache.Get(id); ok && kept.version == state.Version && kept.from == state.Window && !kept.taken.Swap(true) {
 		return kept.lines, nil
 	}
-	return ws.store.Lines(ctx, id, sessions.Span{From: state.Window, To: state.Lines})
+	lines, err := ws.store.Lines(ctx, id, sessions.Span{From: state.Window, To: state.Lines})
+	return append(make([]conversation.Line, 0, len(lines)+2), lines...), err // room for an exchange, so that adding it does not double them
 }
 
 // keep takes over a window that was just committed.

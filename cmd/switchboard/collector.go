@@ -7,11 +7,11 @@ import (
 	"runtime/metrics"
 )
 
-// The heap may grow by this much between collections, or by a third if that is more. Go's default of doubling
+// The heap may grow by this much between collections, or by a fifth if that is more. Go's default of doubling
 // collects a small heap many times a second, and gives a large one more room than it needs.
 const (
 	heapHeadroom = 48 << 20
-	leastPercent = 33
+	leastPercent = 20
 )
 
 // paceCollector sets the collector's pace after each collection, unless GOGC does.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -37,19 +36,6 @@ func load[T any](f configFlag, loader func(string, configs.Env) (T, error)) (non
 	}
 	return loader(f.Config, env)
 }
-
-func newLog(settings configs.Log, to io.Writer) *slog.Logger {
-	var level slog.Level
-	_ = level.UnmarshalText([]byte(settings.Level)) // the loader has checked it
-	options := &slog.HandlerOptions{Level: level}
-	if settings.Format == "json" {
-		return slog.New(slog.NewJSONHandler(to, options))
-	}
-	return slog.New(slog.NewTextHandler(to, options))
-}
-
-// warnings is the log of a command whose output is for a person.
-func warnings(std stdio) *slog.Logger { return newLog(configs.Log{Level: "warn"}, std.err) }
 
 // fixedTeams is teams as the file has them, without any edits. It implements router.Teams.
 type fixedTeams map[string]*agents.Team

@@ -47,8 +47,8 @@ type toolbox interface {
 // newClient is for models and webhooks, which set their own deadlines.
 func newClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 10_000  // every turn under way may have one to reuse
-	transport.WriteBufferSize, transport.ReadBufferSize = 8<<10, 2<<10 // prompts are long, and answers short
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 10_000 // every turn under way may have one to reuse
+	transport.ReadBufferSize = 2 << 10                                // there may be thousands, and answers come in small pieces
 	return &http.Client{Transport: transport}
 }
 

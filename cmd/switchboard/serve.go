@@ -16,7 +16,9 @@ func (c serveCommand) Run(ctx context.Context, std stdio) error {
 	if err != nil {
 		return err
 	}
-	log := newLog(config.Log, std.err)
+	lines := newGatherer(std.err)
+	defer lines.flush()
+	log := newLog(config.Log, lines)
 	return serve(ctx, config, read, log, func(g *gateway) {
 		for _, name := range slices.Sorted(maps.Keys(g.chats)) {
 			log.Info("web chat", "channel", name, "url", g.chats[name])
