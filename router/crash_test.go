@@ -6,8 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"switchboard/agents"
 	fake "switchboard/agents/agentstest"
 	"switchboard/channels"
+	"switchboard/sessions"
 	"switchboard/texts"
 )
 
@@ -168,5 +170,26 @@ func TestAGracefulStopFinishesQuickTurnsAndHandsBackSlowOnes(t *testing.T) {
 		w.pass(time.Second)
 		w.heard("ben", "re slow")
 		w.heard("cat", "re meanwhile")
+	})
+}
+
+func TestASaveThatOutlastsAnOutageRenewsTheLease(t *testing.T) {
+	onBothStores(t, obliging(0), func(w *world) {
+		book := slow(w.give("book", agents.Write), time.Minute)
+		first := w.start()
+		var fresh []bool
+		first.link.beforeSave = func(change sessions.Change) {
+			if fresh = append(fresh, change.FreshLease); len(fresh) == 1 {
+				first.link.down.Store(true)
+			} else if !change.FreshLease && len(fresh) > 12 {
+				first.link.down.Store(false)
+			}
+		}
+		w.say("ana", "book Monday")
+		w.pass(2 * time.Minute)
+
+		w.True(fresh[0])
+		w.Len(book.Calls(), 1)
+		w.heard("ana", "book worked")
 	})
 }

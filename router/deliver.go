@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"switchboard/channels"
@@ -13,6 +14,8 @@ import (
 )
 
 const (
+	// maxSenders is how many sends a channel makes at once. The others wait here, where a takeover can still stop them.
+	maxSenders   = 200
 	maxRetryWait = time.Minute
 	// A reply is given up, and shown to operators, after failing this long or possibly arriving this often.
 	maxRetryTime = 24 * time.Hour
@@ -21,6 +24,11 @@ const (
 
 // deliver makes one attempt at the first part of the outbox, and saves the outcome.
 func (w *worker) deliver() error {
+	if w.route.senders.Acquire(w.ctx, 1) != nil {
+		return errInterrupted
+	}
+	done := sync.OnceFunc(func() { w.route.senders.Release(1) })
+	defer done()
 	state := w.state
 	state.Crashes = 0
 	part := channels.Outgoing{Part: state.Outbox[0]}
@@ -41,6 +49,7 @@ func (w *worker) deliver() error {
 	case !arrived:
 		err = w.route.Channel.Send(w.writing, w.recipient(), part)
 	}
+	done()
 	if w.inherits = false; err == nil {
 		state.Outbox, state.Retry = state.Outbox[1:], sessions.Retry{}
 	} else if again := retry(&state.Retry, err); !again {

@@ -2,6 +2,7 @@ package router_test
 
 import (
 	"errors"
+	"strconv"
 	"testing"
 	"time"
 
@@ -80,5 +81,27 @@ func TestASendOfUnknownOutcomeIsRepeatedButNotForEver(t *testing.T) {
 
 		w.Len(w.platform.attempts, 15)
 		w.Equal("timeout", w.transcript("ana").Entries[1].Problem)
+	})
+}
+
+func TestATakeoverStopsAReplyThatWaitsForItsTurnToBeSent(t *testing.T) {
+	const senders = 200
+	onBothStores(t, echoAfter(0), func(w *world) {
+		w.platform.onSend(func(string) error {
+			time.Sleep(2 * time.Second)
+			return nil
+		})
+		w.start()
+		var crowd []channels.Message
+		for chat := range senders {
+			crowd = append(crowd, w.message(strconv.Itoa(chat), channels.Text, "hi"))
+		}
+		w.accept(crowd...)
+		w.say("ana", "hi")
+		w.must(w.TakeOver(w.ctx(), id("ana"), "Staff"))
+		w.pass(time.Minute)
+
+		w.heard("0", "re hi")
+		w.heard("ana")
 	})
 }

@@ -33,9 +33,9 @@ type Route struct {
 // route is a Route at work. It is the channels.Gateway of its channel.
 type route struct {
 	Route
-	router  *Router
-	door    door
-	typists *semaphore.Weighted
+	router           *Router
+	door             door
+	senders, typists *semaphore.Weighted
 
 	ownerReceives, ownerSends bool
 	owned                     atomic.Bool
@@ -45,7 +45,7 @@ type route struct {
 }
 
 func newRoute(r *Router, spec Route) *route {
-	rt := &route{Route: spec, router: r, door: newDoor(spec.Allow, spec.Block), typists: semaphore.NewWeighted(maxTypists)}
+	rt := &route{Route: spec, router: r, door: newDoor(spec.Allow, spec.Block), senders: semaphore.NewWeighted(maxSenders), typists: semaphore.NewWeighted(maxTypists)}
 	if exclusive, ok := spec.Channel.(channels.Exclusive); ok {
 		rt.ownerReceives, rt.ownerSends = exclusive.OwnerOnly()
 	}

@@ -24,11 +24,10 @@ func (w *worker) save(change sessions.Change) (applied bool, _ error) {
 func (w *worker) write(change sessions.Change) (applied bool, _ error) {
 	w.changes++
 	change.Lease, change.Number, change.InboxEnd = w.lease, w.changes, w.inboxEnd
-	change.FreshLease = w.leaseLeft() > sessions.LeaseTime-tick
 	w.file(&change)
 	var asked time.Time
 	saved, err := persist(w.writing, func() (sessions.Saved, error) {
-		asked = time.Now()
+		asked, change.FreshLease = time.Now(), w.leaseLeft() > sessions.LeaseTime-tick
 		return w.store.Save(w.writing, change)
 	})
 	if err != nil {

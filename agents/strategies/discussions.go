@@ -134,7 +134,10 @@ func debate(settings Settings) agents.Strategy {
 		var said []agents.Output
 		for turn := range cmp.Or(settings.Rounds, 2) * len(debaters) {
 			seat := turn % len(debaters)
-			side := cmp.Or(part(debaters[seat]), sides[seat%len(sides)])
+			side := sides[seat%len(sides)]
+			if role := part(debaters[seat]); role != "" {
+				side = role + "\nUnless that gives you a position: " + side
+			}
 			output, err := s.Ask(ctx, key("turn", turn+1), debaters[seat], notes(minutes(said), "This is a debate. Hold your position, and rebut the others.", side))
 			if err != nil {
 				return agents.Reply{}, err

@@ -104,7 +104,11 @@ func (b *Bot) decode(u *update) *message {
 
 // decodeMember fills in as much as does decode.
 func (b *Bot) decodeMember(u *update, member json.RawMessage, target any) {
-	if err := unmarshal(member, target); err != nil {
+	decode := unmarshal
+	if len(member) > 8<<10 { // on a fault, the fast decoder reads it again at each level of nesting
+		decode = json.Unmarshal
+	}
+	if err := decode(member, target); err != nil {
 		b.log.Warn("part of an update does not decode", "update", string(u.ID), "error", err)
 	}
 }

@@ -26,7 +26,7 @@ type platforms struct {
 
 // platformClient is one channel's. Platforms answer quickly, so a few connections serve thousands of chats.
 func platformClient() *http.Client {
-	const connections = 256
+	const connections = 256 // more than the router sends, types and fetches on at once, so that a poll never waits
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost, transport.MaxConnsPerHost = 0, connections, connections
 	return &http.Client{Transport: transport}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"io"
 	"log/slog"
 	"sync"
@@ -28,29 +27,39 @@ const gatherTime = 20 * time.Millisecond
 
 // gatherer writes a line at once, and those that follow closely together, so that a busy gateway does not make a system call for each turn.
 type gatherer struct {
+	to io.Writer
+
 	mu        sync.Mutex
-	out       *bufio.Writer
+	lines     []byte
 	gathering bool
 }
 
-func newGatherer(to io.Writer) *gatherer { return &gatherer{out: bufio.NewWriter(to)} }
-
-func (g *gatherer) Write(line []byte) (n int, err error) {
+func (g *gatherer) Write(line []byte) (int, error) {
+	const most = 4096 // what a pipe takes whole
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(line) > g.out.Available() {
-		_ = g.out.Flush() // so that no line is split; the write reports a failure
-	}
-	if n, err = g.out.Write(line); err == nil && !g.gathering {
-		g.gathering, err = true, g.out.Flush()
+	if !g.gathering {
+		g.gathering = true
 		time.AfterFunc(gatherTime, g.flush)
+		return g.to.Write(line)
 	}
-	return n, err
+	if len(g.lines)+len(line) > most {
+		g.write()
+	}
+	g.lines = append(g.lines, line...)
+	return len(line), nil
 }
 
 func (g *gatherer) flush() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.gathering = false
-	_ = g.out.Flush() // there is nowhere to log it
+	g.write()
+}
+
+func (g *gatherer) write() {
+	if len(g.lines) > 0 {
+		_, _ = g.to.Write(g.lines) // there is nowhere to log a failure
+		g.lines = g.lines[:0]
+	}
 }

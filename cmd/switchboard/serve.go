@@ -16,7 +16,7 @@ func (c serveCommand) Run(ctx context.Context, std stdio) error {
 	if err != nil {
 		return err
 	}
-	lines := newGatherer(std.err)
+	lines := &gatherer{to: std.err}
 	defer lines.flush()
 	log := newLog(config.Log, lines)
 	return serve(ctx, config, read, log, func(g *gateway) {
