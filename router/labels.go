@@ -30,6 +30,9 @@ const (
 // refileAfter spares a quick exchange the writes that would move it up in each list.
 const refileAfter = 60 // seconds
 
+// maxLists bounds the lists that a name of many words puts a session on.
+const maxLists = 24
+
 // file has a change keep the session's lists up to date.
 func (w *worker) file(change *sessions.Change) {
 	before, after := listsOf(&w.state), listsOf(&change.State)
@@ -46,8 +49,10 @@ func (w *worker) file(change *sessions.Change) {
 	if refile {
 		change.State.Filed, change.Join = now, append(change.Join, channelList+sessions.Label(w.route.Name))
 		for _, word := range wordsOf(searchable(w.contact)) {
-			if list := listOfWord(word); list != "" && !slices.Contains(change.Join, list) && len(change.Join) < 16 {
-				change.Join = append(change.Join, list)
+			for _, list := range listsOfWord(word) {
+				if !slices.Contains(change.Join, list) && len(change.Join) < maxLists {
+					change.Join = append(change.Join, list)
+				}
 			}
 		}
 	}
@@ -95,17 +100,23 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(plain, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// listOfWord files a word under its start, and a number under its end, which is the same with or without a country code.
-// A short one has no list.
-func listOfWord(word string) sessions.Label {
-	const start, end = 3, 4
-	switch runes := []rune(word); {
-	case isNumber(word) && len(runes) >= end:
-		return wordList + sessions.Label(runes[len(runes)-end:])
-	case !isNumber(word) && len(runes) >= start:
-		return wordList + sessions.Label(runes[:start])
+// listsOfWord files a word under its start at two lengths, the longer last, and a number under its end,
+// which is the same with or without a country code. A short one has no list.
+func listsOfWord(word string) (lists []sessions.Label) {
+	const end = 4
+	runes := []rune(word)
+	if isNumber(word) {
+		if len(runes) >= end {
+			lists = append(lists, wordList+sessions.Label(runes[len(runes)-end:]))
+		}
+		return lists
 	}
-	return ""
+	for _, start := range [...]int{3, 6} {
+		if len(runes) >= start {
+			lists = append(lists, wordList+sessions.Label(runes[:start]))
+		}
+	}
+	return lists
 }
 
 func isNumber(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) }

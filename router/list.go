@@ -123,8 +123,8 @@ func (r *Router) scan(ctx context.Context, list sessions.Label, matches func(ses
 func (r *Router) listFor(f Filter) sessions.Label {
 	var word sessions.Label
 	for _, w := range searchWords(f.Search) {
-		if list := listOfWord(w); list != "" {
-			word = list // the last is the family name, more often than not
+		if lists := listsOfWord(w); lists != nil {
+			word = lists[len(lists)-1] // the last word is the family name, more often than not
 		}
 	}
 	switch {
