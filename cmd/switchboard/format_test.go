@@ -88,6 +88,7 @@ func TestEveryStoredFormatOpensWhole(t *testing.T) {
 				t.Parallel()
 				f := newFixture(t, fmt.Sprintf("testdata/format%d", format), nil)
 				open(f)
+				f.telegram.Know(withApproval, withUnsentReply, withUnansweredMessage)
 				f.goesOn(f.start("serve"))
 			})
 		}

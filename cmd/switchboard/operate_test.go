@@ -129,6 +129,7 @@ func TestATurnShowsInMetricsTracesAndTheWebhook(t *testing.T) {
 func TestAScheduleDeliversItsResultToAChat(t *testing.T) {
 	onBothStores(t, func(s *shell) {
 		telegram, model := s.use(byTopic)
+		telegram.Know(chat)
 		due := time.Now().UTC().Add(-time.Minute) // a gateway makes up for a run that it has just missed
 		s.edit("providers:", fmt.Sprintf("schedules: {digest: {cron: %d %d * * *, team: shop, message: Sum up, deliver: {channel: telegram, to: %d}}}\nproviders:",
 			due.Minute(), due.Hour(), chat))

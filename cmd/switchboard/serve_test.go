@@ -107,7 +107,7 @@ func TestAProvidersErrorReachesOperatorsOnlyAndNoSecretReachesAnyone(t *testing.
 		telegram, _ := s.use(openaitest.InOrder(openaitest.Fail(429, "insufficient_quota", "No credit on key "+openaitest.Key)))
 		s.edit("providers:", "log: {format: json, level: debug}\nproviders:")
 		gateway := s.start("serve")
-		telegram.Say(chat, "My door code is 7319")
+		telegram.Say(chat, "My door code is marzipan")
 
 		s.Equal(texts.Catalogue{}.Text(texts.Fallback, "en"), telegram.Next(s.t, chat).Text)
 		session := gateway.onlySession()
@@ -116,7 +116,7 @@ func TestAProvidersErrorReachesOperatorsOnlyAndNoSecretReachesAnyone(t *testing.
 		for _, secret := range []string{openaitest.Key, telegramtest.Token, strings.TrimSpace(s.ok("token"))} {
 			s.NotContains(gateway.output()+gateway.sessions("read", "--json", session.ID), secret)
 		}
-		s.NotContains(gateway.output(), "7319")
+		s.NotContains(gateway.output(), "marzipan")
 		for line := range strings.Lines(gateway.output()) {
 			s.True(json.Valid([]byte(line)), line)
 		}

@@ -52,6 +52,15 @@ func (s *Server) open(id int64) *chat {
 	return s.chats[id]
 }
 
+// Know lets the bot write to chats, as if they had written to it before.
+func (s *Server) Know(chats ...int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range chats {
+		s.open(id)
+	}
+}
+
 // Next waits for the first message to a chat that it has not returned yet.
 func (s *Server) Next(t testing.TB, chat int64) Sent {
 	t.Helper()
