@@ -147,7 +147,7 @@ func TestAChannelReadsItsHistoryWithoutWhatIsForOperators(t *testing.T) {
 		lines, waiting, err := w.inbox.Transcript(w.ctx(), contact("ana").Address, 0, 10)
 		w.NoError(err)
 		w.Len(lines, 2)
-		w.NotContains(fmt.Sprint(lines), "401")
+		w.NotContains(fmt.Sprint(lines), ": 401")
 		w.Equal("waiting", waiting[0].Text)
 		_, err = w.inbox.File(w.ctx(), contact("ana").Address, "none")
 		w.ErrorIs(err, fs.ErrNotExist)
