@@ -49,6 +49,7 @@ export function toast(text, { failed = false } = {}) {
 // Resolves to whether the person agreed.
 export function confirm(question, { detail = "", verb = "Yes", danger = false } = {}) {
   const dialog = document.getElementById("confirm");
+  dialog.onclose?.(); // the event of the last question may still be on its way, and must not answer this one
   dialog.querySelector("h2").textContent = question;
   dialog.querySelector("p").textContent = detail;
   const yes = dialog.querySelector("[value=yes]");
@@ -56,7 +57,9 @@ export function confirm(question, { detail = "", verb = "Yes", danger = false } 
   yes.classList.toggle("danger", danger);
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  return new Promise((resolve) => {
+    dialog.onclose = () => dialog.open || resolve(dialog.returnValue === "yes");
+  });
 }
 
 async function act(element, button) {
