@@ -43,7 +43,7 @@ func (tab *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(tab.t, chromedp.Do(ctx, steps...))
 }
 
-// Click clicks the middle of an element with the mouse, once the page has loaded and nothing covers it.
+// Click clicks the middle of an element with the mouse, once the page has loaded, it has stopped moving and nothing covers it.
 func (tab *Tab) Click(selector string) {
 	tab.t.Helper()
 	ctx, cancel := context.WithTimeout(tab.ctx, patience)
@@ -51,6 +51,7 @@ func (tab *Tab) Click(selector string) {
 	var point []float64
 	require.EventuallyWithT(tab.t, func(t *assert.CollectT) {
 		var err error
+		before := point
 		point, err = chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(`(element => {
 			element.scrollIntoView({block: "center", inline: "nearest", behavior: "instant"});
 			const box = element.getBoundingClientRect(), point = [box.x + box.width / 2, box.y + box.height / 2];
@@ -58,6 +59,7 @@ func (tab *Tab) Click(selector string) {
 		})(document.querySelector(%q))`, selector)))
 		require.NoError(t, err, selector)
 		require.Len(t, point, 2, "%s is hidden or covered", selector)
+		require.Equal(t, before, point, "%s is moving", selector)
 	}, patience-time.Second, 20*time.Millisecond)
 	tab.Do(chromedp.MouseClickXY(point[0], point[1]))
 }

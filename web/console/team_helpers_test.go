@@ -88,9 +88,13 @@ func (s studio) links(pairs ...string) {
 	s.Has(`[...document.querySelectorAll(".link:has(.line)")].map(link => link.dataset.link.trim()).sort()`, pairs...)
 }
 
-// drag moves the mouse, or a finger, from the middle of one element to that of another.
+// drag moves the mouse, or a finger, from the middle of one element to that of another, once the canvas has stopped being redrawn.
 func (s studio) drag(from, to string, finger bool) {
 	s.t.Helper()
+	s.Has(fmt.Sprintf(`(handle => {
+		handle.watched ??= requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => handle.settled = true)));
+		return document.readyState === "complete" && handle.settled === true;
+	})(document.querySelector(%q))`, from), "true")
 	s.Tab.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		at, err := chromedp.Run(ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(`document.getElementById("canvas").scrollIntoView({block: "center"}),
 			[%q, %q].map(s => document.querySelector(s).getBoundingClientRect()).flatMap(r => [r.x + r.width/2, r.y + r.height/2])`, from, to)))
